@@ -58,16 +58,6 @@ double fit_of(double mean_weight, double d2) {
   return std::sqrt(d2 / std::max(std::pow(mean_weight, -2.0 / 3) - 1, 1e-6));
 }
 
-/// Far from the origin, the step that is left may be one that floats cannot take.
-bool is_at_peak(const Solution& solution) {
-  if (solution.settled) return true;
-  const Eigen::LLT<Square> cholesky(solution.curvature);
-  const Vector6 step = cholesky.solve(solution.gradient);
-  return cholesky.info() == Eigen::Success &&
-         std::hypot(step.head<3>().norm(), solution.lever * step.tail<3>().norm()) <=
-             float_spacing(solution.pose * solution.centre);
-}
-
 /// Stiffness is compared about the source's middle, with turns in metres, so that it depends
 /// neither on the origin nor on units.
 void set_uncertainty(Assessment& assessment, const Solution& solution, double size,
@@ -112,7 +102,7 @@ Status status_of(const Result& result, const Solution& solution, const Inputs& i
   if (inputs.target_size == inputs.counts.target_dropped) return Status::empty_target;
   if (inputs.counts.voxels == 0) return Status::no_valid_voxel;
   if (!(solution.best_weights > 1e-9 * solution.matched)) return Status::no_overlap;
-  if (!is_at_peak(solution)) return Status::iteration_limit;
+  if (!solution.settled) return Status::iteration_limit;
   const bool too_few = parameters.min_matched_share > 0 && solution.matched < kLeastMatchedPoints;
   if (too_few || result.matched_share < parameters.min_matched_share ||
       result.fit < parameters.min_fit) {

@@ -139,13 +139,9 @@ Schedule Engine::schedule(int first_level, int last_level, int max_iterations) c
 }
 
 Assessment Engine::run(PointView source, const Pose* guesses, std::size_t count,
-                       Schedule schedule) {
+                       const Schedule& schedule) {
   check_cloud(source, "source");
   std::for_each(guesses, guesses + count, check_guess);
-  // No step is shorter than the floats that hold the position allow.
-  const double size = parameters_.voxel_sizes[schedule.last_level];
-  schedule.tolerance =
-      std::max<double>(schedule.tolerance, float_spacing(guesses[0].translation()) / size);
   solutions_.resize(count);
   Counts counts;
   if (source.size > 0 && target_size_ > 0) {

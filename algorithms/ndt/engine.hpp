@@ -48,7 +48,8 @@ class Engine {
 
  private:
   Schedule schedule(int first_level, int last_level, int max_iterations) const;
-  Assessment run(PointView source, const Pose* guesses, std::size_t count, Schedule schedule);
+  Assessment run(PointView source, const Pose* guesses, std::size_t count,
+                 const Schedule& schedule);
   Assessment solve_finest(PointView source, const Pose& guess, int max_iterations);
   Result with_soft_directions_tried(PointView source, const Assessment& assessment);
 

@@ -47,6 +47,11 @@ VOXPIX_HD float next_radius(float radius, const Step& step, float gain, float la
   return gain > 0.1F * step.gain ? radius : 0.4F * step.length;
 }
 
+/// How far apart neighbouring floats lie near a position, at most. No shorter step can be taken.
+VOXPIX_HD float float_spacing(const Float3& position) {
+  return 0x1p-23F * (std::fabs(position.x) + std::fabs(position.y) + std::fabs(position.z));
+}
+
 /// A damped step can be short far from any peak, so it counts only once the radius has closed in.
 VOXPIX_HD bool has_settled(const Step& step, float radius, float tolerance) {
   return step.length == 0 ||
@@ -64,7 +69,8 @@ VOXPIX_HD auto optimise(Executor& executor, const Levels& levels, const Schedule
     const bool coarse = level < schedule.last_level;
     const float size = levels.at[level].size;
     const float lever = std::fmax(pivot.lever, kShortestLever * size);
-    const float tolerance = size * (coarse ? kCoarseTolerance : schedule.tolerance);
+    const float tolerance = std::fmax(size * (coarse ? kCoarseTolerance : schedule.tolerance),
+                                      float_spacing(best.motion.position));
     float radius = size * kFirstRadius;
     Motion trial = best.motion;
     Step step{};

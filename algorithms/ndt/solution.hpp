@@ -29,9 +29,6 @@ struct Solution {
   double best_weights = 0;
 };
 
-/// How far apart neighbouring floats lie, at most, near a position.
-inline double float_spacing(const Eigen::Vector3d& position) { return position.norm() * 0x1p-23; }
-
 /// About the source's origin.
 Motion to_motion(const Pose& pose);
 
