@@ -137,6 +137,13 @@ def test_a_flag_gives_the_floats_of_a_bin_point(floats, saved, info):
     assert summary(info(file, "--bin-floats", floats)) == EXPECTED
 
 
+@pytest.mark.parametrize("floats", [5, 6])
+def test_a_bin_with_nanosecond_timestamps_is_pointed_to_the_flag(floats, saved, info, refusal):
+    file = saved("a.bin", packed(f"<{floats}f", lambda *point: (*point, 0, 1.7e18, 0)[:floats]))
+    assert "timestamps" in refusal(file)
+    assert summary(info(file, "--bin-floats", floats)) == EXPECTED
+
+
 def test_the_nans_of_an_organised_cloud_are_dropped_and_counted(saved, info):
     text = pcd("ascii", width=2, height=2) + rows("{} {} {}", [*POINTS, [math.nan] * 3])
     assert summary(info(saved("a.pcd", text))) == EXPECTED | {"dropped": 1}

@@ -35,7 +35,9 @@ void require_coordinates(const std::string& sample) {
 /// The low half of a double, read as a float, is often huge, and x and z never are.
 void require_no_doubles(const std::string& sample) {
   if (share_above(1e12F, sample, sizeof(double)) > 0.125) {
-    refuse("it looks like 64-bit floats; save it with 32-bit ones");
+    refuse(
+        "it holds 64-bit floats, or a column of timestamps; save it with 32-bit ones, or count "
+        "the columns with --bin-floats");
   }
 }
 
