@@ -8,6 +8,7 @@ from pathlib import Path
 
 from plots import text
 from plots.chart import Chart
+from plots.drawing import render_all
 from plots.model import Run, grouped
 from plots.table import Table
 
@@ -55,12 +56,13 @@ def render(run: Run, figure_kind: str = "svg", draw: bool = True) -> dict[str, b
     items = [item for item in found if isinstance(item, Chart) or item.rows]
     files: dict[str, bytes] = {}
     for item in items:
-        stem = text.file_stem(item.name)
         if isinstance(item, Table):
+            stem = text.file_stem(item.name)
             formats = {"md": item.markdown(), "csv": item.csv(), "tex": item.latex()}
             files |= {f"tables/{stem}.{kind}": body.encode() for kind, body in formats.items()}
-        elif draw:
-            files[f"figures/{stem}.{figure_kind}"] = item.render(figure_kind)
+    charts = [item for item in items if isinstance(item, Chart) and draw]
+    for chart, content in zip(charts, render_all(charts, figure_kind), strict=True):
+        files[f"figures/{text.file_stem(chart.name)}.{figure_kind}"] = content
 
     sections = grouped(items, lambda item: item.section)
     paragraphs = ["# voxpix results", *preface(run)]

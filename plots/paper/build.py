@@ -9,6 +9,7 @@ from pathlib import Path
 import matplotlib
 
 from plots.chart import Chart
+from plots.drawing import render_all
 from plots.model import Run
 from plots.paper import tables
 from plots.paper.claims import SOURCE, judge_claims
@@ -30,10 +31,12 @@ def generated_text(run: Run) -> dict[str, bytes]:
 
 def generated_figures(run: Run) -> dict[str, bytes]:
     with matplotlib.rc_context(SMALL_PRINT):
-        return {
-            f"{draw.__name__}.pdf": Chart(draw.__name__, "", "", draw(run)).render("pdf")
+        charts = [
+            Chart(f"{draw.__name__}.pdf", "", "", draw(run))
             for draw in (speedup, scaling, parameters, costs, quality, pictures)
-        }
+        ]
+        names = [chart.name for chart in charts]
+        return dict(zip(names, render_all(charts, "pdf"), strict=True))
 
 
 def typeset(generated: Path) -> bytes:
