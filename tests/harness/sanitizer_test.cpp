@@ -127,6 +127,14 @@ TEST_F(Sanitize, OneToolsFindingSpoilsTheVariantAndIsKept) {
   EXPECT_TRUE(std::filesystem::exists(folder + "/sanitizer/canary-gpu_sound-initcheck.log"));
 }
 
+TEST_F(Sanitize, OnlyInitcheckIsHeldToOneHostThread) {
+  setenv("OMP_NUM_THREADS", "2", 1);
+  const std::string clean = "echo '" + summary(0) + "'";
+  EXPECT_TRUE(run("*initcheck*gpu_sound) [ $OMP_NUM_THREADS = 1 ] && " + clean +
+                  ";; *gpu_sound) [ $OMP_NUM_THREADS = 2 ] && " + clean + ";;"));
+  unsetenv("OMP_NUM_THREADS");
+}
+
 TEST_F(Sanitize, ACanaryThatGetsAwayFailsTheRun) {
   EXPECT_FALSE(run("*' race') echo '" + summary(0) + "';;"));
   EXPECT_EQ(variant_verdict(), "clean");

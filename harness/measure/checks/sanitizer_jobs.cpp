@@ -58,10 +58,15 @@ Names command_of(const Job& job, const std::string& program, const std::string& 
   return command;
 }
 
-JobResult run_job(const Names& command, double timeout_s) {
+/// initcheck can fault even a sound kernel while several host threads drive the GPU.
+Names variables_of(const Job& job) {
+  return job.tool == "initcheck" ? Names{"OMP_NUM_THREADS=1"} : Names{};
+}
+
+JobResult run_job(const Job& job, const std::string& program, const Sanitizer& sanitizer) {
   const Stopwatch watch;
-  const Process process(command);
-  const auto ending = process.wait(timeout_s);
+  const Process process(command_of(job, program, sanitizer.sweep_file), variables_of(job));
+  const auto ending = process.wait(sanitizer.timeout_s);
   const std::string log = process.output();
   return {judge_sanitizer(log, ending), log, watch.seconds()};
 }
@@ -97,8 +102,7 @@ void run_jobs(const std::vector<Job>& jobs, const Sanitizer& sanitizer,
   std::mutex reporting;
   const auto work = [&] {
     for (std::size_t at = next++; at < jobs.size(); at = next++) {
-      const auto result =
-          run_job(command_of(jobs[at], program, sanitizer.sweep_file), sanitizer.timeout_s);
+      const auto result = run_job(jobs[at], program, sanitizer);
       const std::lock_guard lock(reporting);
       finished(jobs[at], result);
     }

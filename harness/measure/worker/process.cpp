@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
@@ -21,6 +22,24 @@ namespace {
 int checked(int result, const char* call) {
   if (result < 0) throw std::system_error(errno, std::generic_category(), call);
   return result;
+}
+
+std::vector<char*> null_terminated(const std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::transform(words.begin(), words.end(), pointers.begin(),
+                 [](const std::string& word) { return const_cast<char*>(word.c_str()); });
+  return pointers;
+}
+
+std::vector<std::string> environment_with(const std::vector<std::string>& variables) {
+  std::vector<std::string> all = variables;
+  for (char** own = environ; *own != nullptr; ++own) {
+    const auto replaces = [own](const std::string& variable) {
+      return std::strncmp(*own, variable.c_str(), variable.find('=') + 1) == 0;
+    };
+    if (std::none_of(variables.begin(), variables.end(), replaces)) all.emplace_back(*own);
+  }
+  return all;
 }
 
 bool receive_all(int channel, void* data, std::size_t bytes) {
@@ -39,11 +58,11 @@ std::string Ending::text() const {
   return std::string(strsignal(signal)) + (signal == SIGKILL ? ", perhaps for want of memory" : "");
 }
 
-Process::Process(const std::vector<std::string>& command) {
-  std::vector<char*> arguments(command.size() + 1);
-  for (std::size_t at = 0; at < command.size(); ++at) {
-    arguments[at] = const_cast<char*>(command[at].c_str());
-  }
+Process::Process(const std::vector<std::string>& command,
+                 const std::vector<std::string>& variables) {
+  const std::vector<char*> arguments = null_terminated(command);
+  const std::vector<std::string> all_variables = environment_with(variables);
+  const std::vector<char*> environment = null_terminated(all_variables);
   std::array<int, 2> ends{};
   checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
   channel_ = ends[0];
@@ -56,7 +75,7 @@ Process::Process(const std::vector<std::string>& command) {
     dup2(ends[1], STDIN_FILENO);
     dup2(output_, STDOUT_FILENO);
     dup2(output_, STDERR_FILENO);
-    execvp(arguments[0], arguments.data());
+    execvpe(arguments[0], arguments.data(), environment.data());
     _exit(kNotFound);
   }
   setpgid(pid_, pid_);  // whichever side comes first

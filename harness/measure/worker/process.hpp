@@ -20,7 +20,9 @@ class Process {
  public:
   static constexpr int kNotFound = 127;
 
-  explicit Process(const std::vector<std::string>& command);
+  /// Each of `variables` is NAME=value, and replaces this process's own of that name.
+  explicit Process(const std::vector<std::string>& command,
+                   const std::vector<std::string>& variables = {});
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
