@@ -127,11 +127,11 @@ TEST_F(Sanitize, OneToolsFindingSpoilsTheVariantAndIsKept) {
   EXPECT_TRUE(std::filesystem::exists(folder + "/sanitizer/canary-gpu_sound-initcheck.log"));
 }
 
-TEST_F(Sanitize, OnlyInitcheckIsHeldToOneHostThread) {
+TEST_F(Sanitize, OnlyMemcheckKeepsAllHostThreads) {
   setenv("OMP_NUM_THREADS", "2", 1);
   const std::string clean = "echo '" + summary(0) + "'";
-  EXPECT_TRUE(run("*initcheck*gpu_sound) [ $OMP_NUM_THREADS = 1 ] && " + clean +
-                  ";; *gpu_sound) [ $OMP_NUM_THREADS = 2 ] && " + clean + ";;"));
+  EXPECT_TRUE(run("*memcheck*gpu_sound) [ $OMP_NUM_THREADS = 2 ] && " + clean +
+                  ";; *gpu_sound) [ $OMP_NUM_THREADS = 1 ] && " + clean + ";;"));
   unsetenv("OMP_NUM_THREADS");
 }
 

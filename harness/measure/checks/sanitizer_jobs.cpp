@@ -58,9 +58,9 @@ Names command_of(const Job& job, const std::string& program, const std::string& 
   return command;
 }
 
-/// initcheck can fault even a sound kernel while several host threads drive the GPU.
+/// Several host threads that drive the GPU can upset a tool, and only memcheck learns from them.
 Names variables_of(const Job& job) {
-  return job.tool == "initcheck" ? Names{"OMP_NUM_THREADS=1"} : Names{};
+  return job.tool == "memcheck" ? Names{} : Names{"OMP_NUM_THREADS=1"};
 }
 
 JobResult run_job(const Job& job, const std::string& program, const Sanitizer& sanitizer) {
