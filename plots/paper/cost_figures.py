@@ -83,9 +83,7 @@ def roofline(run: Run, axes: Axes) -> None:
             places.append((work["operations"] / work["bytes"], rate))
             axes.plot(*places[-1], **chart.style(run, series))
         if places:
-            axes.annotate(
-                title, min(places), xytext=(0, -9), textcoords="offset points", ha="center"
-            )
+            axes.annotate(title, min(places), xytext=(-2, -9), textcoords="offset points")
     axes.set(xscale="log", yscale="log", xlabel="Operations a byte", ylabel="Gop/s", ymargin=0.15)
     axes.autoscale_view()
     chart.log_ticks(axes.xaxis)

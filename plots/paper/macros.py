@@ -8,6 +8,9 @@ from plots.paper.claims import VERDICTS, Claim
 from plots.paper.values import NotMeasured, evaluate, inputs_of
 
 USE = re.compile(r"\\(val|whole|when)\{([^{}#]*)\}")
+CAVEATS = dict.fromkeys(UNCLEAN, "are withheld as unclean") | {
+    "incomplete": "are shown, though a tool of the sanitizer did not finish on it"
+}
 
 
 def is_true(run: Run, condition: str, claims: list[Claim]) -> bool:
@@ -45,10 +48,10 @@ def facts(run: Run, claims: list[Claim]) -> dict[str, str]:
         "profile": run.data["sweep"]["name"],
         "verified": f"{sum(point.counts for point in points):,}",
         "inputs": str(sum(record.ran for record in run.records)),
-        "withheld": " ".join(
-            f"The times of {each['variant']} on {each['problem']} are withheld as unclean."
+        "caveats": " ".join(
+            f"The times of {each['variant']} on {each['problem']} {CAVEATS[each['verdict']]}."
             for each in (run.sanitizer["variants"] if run.sanitizer else [])
-            if each["verdict"] in UNCLEAN
+            if each["verdict"] in CAVEATS
         ),
     }
     for verdict in VERDICTS:

@@ -8,7 +8,7 @@ import pytest
 from plots.__main__ import REFERENCE, main
 from plots.paper.build import generated_text
 from plots.paper.claims import SOURCE, Claim, Outcome, judge_claims, verdict_on
-from plots.paper.macros import macros
+from plots.paper.macros import facts, macros
 from plots.paper.values import MissingKey, NotMeasured, evaluate
 from plots.records import load_run
 
@@ -56,6 +56,16 @@ def test_a_wrong_result_gives_no_time(run):
 def test_a_missing_key_fails_the_build(run, term):
     with pytest.raises(MissingKey):
         macros(run, rf"\val{{{term}}}", [])
+
+
+def test_the_paper_names_each_variant_that_the_sanitizer_did_not_clear(maker):
+    maker.add("sizes", [maker.point("cuda", 2)], side=1)
+    verdicts = {"cuda": "incomplete", "thrust": "timed_out", "npp": "theirs", "tile": "clean"}
+    maker.verdicts = {("edge", variant): verdict for variant, verdict in verdicts.items()}
+    assert facts(maker.load(), [])["caveats"] == (
+        "The times of cuda on edge are shown, though a tool of the sanitizer did not finish on it. "
+        "The times of thrust on edge are withheld as unclean."
+    )
 
 
 def test_a_verdict_follows_the_range_the_tolerance_and_the_better_side():
