@@ -24,6 +24,9 @@ constexpr const char* kNoPosition =
 
 using Columns = std::array<std::vector<std::size_t>, 3>;  // the candidates for each axis
 
+/// As the patterns expect a name.
+std::string folded(const std::string& name) { return lower_case(name.substr(0, kLongestName)); }
+
 bool matches(const char* pattern, const std::string& name) {
   return fnmatch(pattern, name.c_str(), FNM_EXTMATCH) == 0;
 }
@@ -41,7 +44,7 @@ std::optional<Axes> only_choice(const Columns& columns) {
 std::map<std::string, Columns> families_of(const Names& names) {
   std::map<std::string, Columns> families;
   for (std::size_t column = 0; column < names.size(); ++column) {
-    const std::string name = lower_case(names[column].substr(0, kLongestName));
+    const std::string name = folded(names[column]);
     for (std::size_t at = 0; at < name.size(); ++at) {
       const std::size_t axis = kLetters.find(name[at]);
       const bool ends_word = std::isalpha(static_cast<unsigned char>(name[at + 1])) == 0;
@@ -59,8 +62,7 @@ Columns plainly_named(const Names& names) {
   for (int axis = 0; axis < 3; ++axis) {
     for (const char* pattern : kPlainNames[axis]) {
       for (std::size_t column = 0; column < names.size(); ++column) {
-        const std::string name = lower_case(names[column].substr(0, kLongestName));
-        if (matches(pattern, name)) columns[axis].push_back(column);
+        if (matches(pattern, folded(names[column]))) columns[axis].push_back(column);
       }
       if (!columns[axis].empty()) break;
     }
@@ -99,8 +101,7 @@ bool has_axis_out_of_place(const Names& names, int least_named) {
 }
 
 bool is_id_or_time(const std::string& name) {
-  return matches("@([int]|no|nr|idx|index|name|*id|*time*|*stamp*)",
-                 lower_case(name.substr(0, kLongestName)));
+  return matches("@([int]|no|nr|idx|index|name|*id|*time*|*stamp*)", folded(name));
 }
 
 }  // namespace voxpix::datasets
