@@ -16,11 +16,13 @@ def render_inherited(kind: str, index: int) -> bytes:
     return INHERITED[index].render(kind)
 
 
-def render_all(charts: Sequence[Chart], kind: str) -> list[bytes]:
+def render_all(charts: Sequence[Chart], kind: str) -> dict[str, bytes]:
+    """Each chart's file, by its name."""
     with ProcessPoolExecutor(
         min(len(os.sched_getaffinity(0)), MOST_WORKERS),
         multiprocessing.get_context("fork"),
         initializer=INHERITED.extend,
         initargs=(charts,),
     ) as pool:
-        return list(pool.map(partial(render_inherited, kind), range(len(charts))))
+        files = pool.map(partial(render_inherited, kind), range(len(charts)))
+        return {chart.name: file for chart, file in zip(charts, files, strict=True)}

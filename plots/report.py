@@ -61,8 +61,8 @@ def render(run: Run, figure_kind: str = "svg", draw: bool = True) -> dict[str, b
             formats = {"md": item.markdown(), "csv": item.csv(), "tex": item.latex()}
             files |= {f"tables/{stem}.{kind}": body.encode() for kind, body in formats.items()}
     charts = [item for item in items if isinstance(item, Chart) and draw]
-    for chart, content in zip(charts, render_all(charts, figure_kind), strict=True):
-        files[f"figures/{text.file_stem(chart.name)}.{figure_kind}"] = content
+    for name, content in render_all(charts, figure_kind).items():
+        files[f"figures/{text.file_stem(name)}.{figure_kind}"] = content
 
     sections = grouped(items, lambda item: item.section)
     paragraphs = ["# voxpix results", *preface(run)]

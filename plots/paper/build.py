@@ -32,11 +32,10 @@ def generated_text(run: Run) -> dict[str, bytes]:
 def generated_figures(run: Run) -> dict[str, bytes]:
     with matplotlib.rc_context(SMALL_PRINT):
         charts = [
-            Chart(f"{draw.__name__}.pdf", "", "", draw(run))
+            Chart(draw.__name__, "", "", draw(run))
             for draw in (speedup, scaling, parameters, costs, quality, pictures)
         ]
-        names = [chart.name for chart in charts]
-        return dict(zip(names, render_all(charts, "pdf"), strict=True))
+        return {f"{name}.pdf": file for name, file in render_all(charts, "pdf").items()}
 
 
 def typeset(generated: Path) -> bytes:
