@@ -60,16 +60,14 @@ double fit_of(double mean_weight, double d2) {
 
 /// Stiffness is compared about the source's middle, with turns in metres, so that it depends
 /// neither on the origin nor on units.
-void set_uncertainty(Assessment& assessment, const Solution& solution, double size,
-                     const Parameters& parameters) {
+void set_uncertainty(Assessment& assessment, const Solution& solution, const Eigen::Vector3d& arm,
+                     double peak, double size, const Parameters& parameters) {
   Result& result = assessment.result;
   const double lever = std::max(solution.lever, size);
   Eigen::Matrix<double, 6, 1> units;
   units << 1, 1, 1, 1 / lever, 1 / lever, 1 / lever;
-  const Square balanced = peak_score(size, parameters.outlier_ratio) * units.asDiagonal() *
-                          solution.curvature * units.asDiagonal();
-  const Square to_origin =
-      origin_to_centre(-(solution.pose.linear() * solution.centre)) * units.asDiagonal();
+  const Square balanced = peak * units.asDiagonal() * solution.curvature * units.asDiagonal();
+  const Square to_origin = origin_to_centre(-arm) * units.asDiagonal();
   const double weak = parameters.min_stiffness * std::abs(balanced.trace());
   // A coarse level is smoothed, so that even real surfaces have little curvature.
   const bool finest = size == parameters.voxel_sizes.back();
@@ -132,8 +130,9 @@ Assessment assess(const Solution& solution, const Inputs& inputs, const Paramete
   result.nearest_voxel_likelihood = peak * mean_best_weight;
   result.fit = fit_of(mean_best_weight, sharpness(size, parameters.outlier_ratio));
 
-  set_derivatives(result, solution, solution.pose.linear() * solution.centre, peak);
-  set_uncertainty(assessment, solution, size, parameters);
+  const Eigen::Vector3d arm = solution.pose.linear() * solution.centre;
+  set_derivatives(result, solution, arm, peak);
+  set_uncertainty(assessment, solution, arm, peak, size, parameters);
   result.status = status_of(result, solution, inputs, parameters);
   if (size != parameters.voxel_sizes.back() && result.converged()) result.status = Status::coarse;
   return assessment;
