@@ -7,6 +7,7 @@
 
 #include "measure/checks/sanitizer_jobs.hpp"
 #include "measure/records/json.hpp"
+#include "measure/records/run_folder.hpp"
 
 namespace voxpix::harness {
 namespace {
@@ -125,6 +126,24 @@ TEST_F(Sanitize, OneToolsFindingSpoilsTheVariantAndIsKept) {
   EXPECT_FALSE(run("*initcheck*gpu_sound) find;;"));
   EXPECT_EQ(variant_verdict(), "findings");
   EXPECT_TRUE(std::filesystem::exists(folder + "/sanitizer/canary-gpu_sound-initcheck.log"));
+}
+
+TEST_F(Sanitize, AFindingReachesTheSummaryBeforeTheNextJobStarts) {
+  {
+    const RunFolder swept(folder);
+    Json run = swept.open("run");
+    run.update(Json::parse(R"({"hosts": [], "sweep": {"inputs": ["a"]}})"));
+    write_json(swept.file("run.json"), run);
+    Json record = new_document("voxpix-record");
+    record.update(Json::parse(R"({"id": "a", "case": "a", "problem": "canary", "label": "",
+      "varied": [], "points": [{"variant": "gpu_sound", "processor": "gpu", "status": "verified"}]})"));
+    write_json(swept.file("records/a.json"), record);
+  }
+  sanitizer.parallel_jobs = 1;
+  run("*racecheck*gpu_sound) find;; *synccheck*gpu_sound) grep -q false,verified,findings " +
+      folder + "/summary.csv && echo '" + summary(0) + "';;");
+  EXPECT_EQ(document["jobs"].back()["tool"], "synccheck");
+  EXPECT_EQ(document["jobs"].back()["verdict"], "clean");
 }
 
 TEST_F(Sanitize, OnlyMemcheckKeepsAllHostThreads) {

@@ -4,6 +4,7 @@
 #include "measure/checks/sanitizer_jobs.hpp"
 #include "measure/records/json.hpp"
 #include "measure/records/run_folder.hpp"
+#include "measure/records/status.hpp"
 #include "measure/records/summary.hpp"
 #include "measure/run/progress.hpp"
 
@@ -94,6 +95,8 @@ bool record_jobs(const std::vector<Job>& jobs, const Sanitizer& sanitizer,
               {"problem", "variant", "tool", "input"});
     document["variants"] = variant_verdicts(document["jobs"]);
     write_json(folder.file("sanitizer.json"), document);
+    // At once, so that an interrupted run leaves no unclean time standing as verified.
+    if (!job.is_canary && is_unclean(entry["verdict"]) && folder.has_results()) summarise(path);
     progress.clear();
     print_entry(name, entry);
     progress.advance();

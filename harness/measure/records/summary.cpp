@@ -48,8 +48,7 @@ std::string csv_row(const Json& record, Json point, const Json& verdicts) {
   const auto add = [&](const Json& value) { row += "," + csv_cell(value); };
   for (const char* key : {"variant", "scope", "threads", "block", "median_ms"}) add(point[key]);
   const Json sanitizer = sanitizer_verdict(verdicts, record, point);
-  const bool unclean = sanitizer == "findings" || sanitizer == "failed" || sanitizer == "timed_out";
-  add(point["status"] == "verified" && !unclean);
+  add(point["status"] == "verified" && !is_unclean(plain(sanitizer)));
   add(point["status"]);
   add(sanitizer);
   add(record.at("problem"));
