@@ -62,6 +62,8 @@ FORMS = {
     "numbered.csv": "# TIMESTAMP (ns), X1 (m), Y1 (m), Z1 (m)\n" + rows("1000,{},{},{}"),
     "paraview.csv": "i,Points:0,Points:1,Points:2\n" + rows("9,{},{},{}"),
     "pandas.csv": ",0,1,2\n" + rows("7,{},{},{}"),
+    "pandas wide.csv": ",0,1,2,3\n" + rows("7,{},{},{},0.5"),
+    "pandas tabs.txt": "\t0\t1\t2\n" + rows("7\t{}\t{}\t{}"),
     "quoted.csv": rows('"{}";"{}";"{}"').replace(".", ",").replace(";", ","),
     "label.xyz": "# columns: x y z\n" + rows("{} {} {} 77"),
     "mention.xyz": "# the x y z of my points\n" + rows("{} {} {}"),
@@ -108,6 +110,7 @@ BAD = {
     "two columns.csv": (rows("{},{}"), "three columns"),
     "gap.csv": (rows("{},{},{}") + "1,2\n", "line 4"),
     "unnamed.csv": ("a,b,c,d\n" + rows("0,{},{},{}"), "which columns"),
+    "pandas.csv": ("0,1,2\n" + rows("{},{},{}"), "number the columns"),
     "flat.csv": ("id,x,y\n" + rows("{},{},{}"), "which columns"),
     "doubt.txt": ("# local East North Up\n" + rows("{} {} {} 10"), "which columns"),
     "two sets.csv": ("x1,y1,z1,x2,y2,z2\n" + rows("{0},{1},{2},{0},{1},{2}"), "which columns"),
@@ -167,6 +170,13 @@ def test_a_grids_periods_are_not_taken_for_a_points_width(saved, info):
     draw, steps = random.Random(1), [step / 9.5 - 1 for step in range(20)]
     points = [(x, y, z, draw.random()) for x in steps for y in steps for z in (-1, 0, 1)]
     assert info(saved("a.bin", b"".join(struct.pack("<4f", *p) for p in points)))["points"] == 1200
+
+
+@pytest.mark.parametrize(
+    "text", ["0,1,2\n3,4,5\n", "x,y,z\n0,1,2\n.3,.4,.5\n", "0 1 2\n.3 .4 .5\n"]
+)
+def test_a_first_row_that_counts_up_is_a_point_where_that_is_plain(text, saved, info):
+    assert info(saved("a.csv", text))["points"] == 2
 
 
 def test_a_first_row_of_missing_values_is_counted(saved, info):

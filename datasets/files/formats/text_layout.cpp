@@ -90,10 +90,35 @@ std::optional<Header> header_in(std::string_view text, bool in_comment) {
   return std::nullopt;
 }
 
+/// Whether three or more cells count up from 0, as pandas heads columns that have no names.
+bool numbers_the_columns(const Words& cells, std::size_t first = 0) {
+  for (std::size_t at = first; at < cells.size(); ++at) {
+    if (cells[at] != std::to_string(at - first)) return false;
+  }
+  return cells.size() >= first + 3;
+}
+
+/// In a table of decimals such a row may be either. Among whole numbers, or spaced, it is a point.
+void require_no_column_numbers(const Split& row, Lines lines) {
+  const std::string_view line = lines.line();
+  if (row.delimiter == ' ' || !numbers_the_columns(row.cells) || !lines.next()) return;
+  const Words next = best_split(lines.line()).cells;
+  const auto has_decimals = [](std::string_view cell) {
+    return cell.find_first_of(".,") != std::string_view::npos;
+  };
+  if (next.size() < 3 || !std::all_of(next.begin(), next.begin() + 3, has_decimals)) return;
+  refuse(
+      "its first row {} may be a point or number the columns; name them x, y and z above it, "
+      "or in its place",
+      excerpt(line));
+}
+
 std::optional<Header> header_on(std::string_view line) {
-  if (line == ",0,1,2") return Header{',', Names(4), {1, 2, 3}};  // pandas, with its row index
-  if (!is_comment(line))
-    return best_split(line).numbers >= 3 ? std::nullopt : header_in(line, false);
+  const Split split = best_split(line);
+  if (numbers_the_columns(split.cells, 1) && split.cells[0].empty()) {  // above a row index
+    return Header{split.delimiter, Names(split.cells.size()), {1, 2, 3}};
+  }
+  if (!is_comment(line)) return split.numbers >= 3 ? std::nullopt : header_in(line, false);
   // A comment may have a label, as in `# columns: x y z`.
   const std::size_t colon = std::min(line.find(": "), line.size() - 1);
   const auto labelled = header_in(line.substr(colon + 1), true);
@@ -187,6 +212,7 @@ TextLayout find_layout(std::string_view text) {
         layout.axes = header->axes;
       } else {
         require_no_other_names(above, row);
+        require_no_column_numbers(row, lines);
         layout.names.resize(row.cells.size());
       }
       if (layout.names.size() > kMostValues) refuse("it has more than {} columns", kMostValues);
