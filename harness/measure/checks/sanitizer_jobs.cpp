@@ -58,7 +58,7 @@ Names command_of(const Job& job, const std::string& program, const std::string& 
   return command;
 }
 
-/// Several host threads that drive the GPU can upset a tool, and only memcheck learns from them.
+/// Several host threads that drive the GPU can upset initcheck, and only memcheck learns from them.
 Names variables_of(const Job& job) {
   return job.tool == "memcheck" ? Names{} : Names{"OMP_NUM_THREADS=1"};
 }
