@@ -15,10 +15,15 @@ def tool_cell(jobs: list[Json]) -> Cell:
     return Noted(worst["verdict"], worst.get("reason", ""))
 
 
+def by_name(entries: list[Json]) -> list[Json]:
+    """The record has them in the order in which parallel jobs happened to end."""
+    return sorted(entries, key=lambda each: (each["problem"], each["variant"], each.get("tool")))
+
+
 def sanitizer_tables(sanitizer: Json) -> Iterator[Table]:
     jobs = grouped(sanitizer["jobs"], lambda job: (job["problem"], job["variant"], job["tool"]))
     rows: list[list[Cell]] = []
-    for each in sanitizer["variants"]:
+    for each in by_name(sanitizer["variants"]):
         names = each["problem"], each["variant"]
         by_tool = (tool_cell(jobs.get((*names, tool), [])) for tool in TOOLS)
         rows.append([*names, *by_tool, each["verdict"]])
@@ -30,7 +35,7 @@ def sanitizer_tables(sanitizer: Json) -> Iterator[Table]:
 
     rows = [
         [job["problem"], job["variant"], job["tool"], each["owner"], each["what"], each["where"]]
-        for job in sanitizer["jobs"]
+        for job in by_name(sanitizer["jobs"])
         for each in job.get("findings", [])
     ]
     columns = ["Problem", "Variant", "Tool", "Owner", "What", "Where"]
@@ -38,7 +43,7 @@ def sanitizer_tables(sanitizer: Json) -> Iterator[Table]:
 
     rows = [
         [job["variant"], job["tool"], job["verdict"], "yes" if job["caught"] else "NO"]
-        for job in sanitizer["canaries"]
+        for job in by_name(sanitizer["canaries"])
     ]
     columns = ["Planted fault", "Tool", "Verdict", "Caught"]
     yield Table("canaries", "Checks", "Faults planted to prove the sanitizer runs.", columns, rows)
