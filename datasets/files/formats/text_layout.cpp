@@ -113,12 +113,11 @@ void require_no_column_numbers(const Split& row, Lines lines) {
       excerpt(line));
 }
 
-std::optional<Header> header_on(std::string_view line) {
-  const Split split = best_split(line);
-  if (numbers_the_columns(split.cells, 1) && split.cells[0].empty()) {  // above a row index
-    return Header{split.delimiter, Names(split.cells.size()), {1, 2, 3}};
+std::optional<Header> header_on(std::string_view line, const Split& row) {
+  if (numbers_the_columns(row.cells, 1) && row.cells[0].empty()) {  // above a row index
+    return Header{row.delimiter, Names(row.cells.size()), {1, 2, 3}};
   }
-  if (!is_comment(line)) return split.numbers >= 3 ? std::nullopt : header_in(line, false);
+  if (!is_comment(line)) return row.numbers >= 3 ? std::nullopt : header_in(line, false);
   // A comment may have a label, as in `# columns: x y z`.
   const std::size_t colon = std::min(line.find(": "), line.size() - 1);
   const auto labelled = header_in(line.substr(colon + 1), true);
@@ -194,12 +193,12 @@ TextLayout find_layout(std::string_view text) {
   std::string_view above;
   Lines lines(text);
   for (std::size_t skipped = 0; skipped < kMostLinesAbove && lines.next(); ++skipped) {
-    if (auto found = header_on(lines.line())) {
+    Split row = is_comment(lines.line()) ? Split() : best_split(lines.line());
+    if (auto found = header_on(lines.line(), row)) {
       if (!header || header->in_comment || !found->in_comment) header = std::move(found);
       continue;
     }
     if (parse_number<std::uint64_t>(trimmed(lines.line()))) continue;  // a count of the points
-    Split row = is_comment(lines.line()) ? Split() : best_split(lines.line());
     if (!header && is_padded_with_tabs(row, lines)) {
       split_cells(lines.line(), row.delimiter = ' ', row.cells);
     }
