@@ -1,9 +1,9 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(voxpix VERSION 0.1.0 LANGUAGES C CXX)
 
 option(VOXPIX_CUDA "Build the GPU variants if a CUDA compiler is found" ON)
 option(VOXPIX_HARNESS "Build the voxpix command and its harness" ${PROJECT_IS_TOP_LEVEL})
-option(VOXPIX_TESTS "Build the tests" ${VOXPIX_HARNESS})
+option(VOXPIX_TESTS "Build the tests; without the harness, only the library's own" ${VOXPIX_HARNESS})
 option(VOXPIX_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

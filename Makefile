@@ -7,7 +7,7 @@ VOXPIX_DATA ?= $(CURDIR)/data
 JOBS ?= $(shell nproc)
 export BUILD VOXPIX VOXPIX_DATA
 
-.PHONY: all configure python latex reproduce measure report paper compare datasets test lint
+.PHONY: all configure python latex reproduce measure report paper compare datasets test test-aarch64 package lint
 .NOTPARALLEL:
 
 all: configure
@@ -55,6 +55,17 @@ test: configure
 	cmake --build $(BUILD) --parallel $(JOBS)
 	OMP_WAIT_POLICY=passive ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 	OMP_WAIT_POLICY=passive ci/python.sh -m pytest -q
+
+# The library alone, cross-compiled, with its tests under qemu.
+test-aarch64:
+	@ci/setup.sh build aarch64
+	cmake --preset aarch64 $(CMAKE_FLAGS)
+	cmake --build build-aarch64 --parallel $(JOBS)
+	ctest --test-dir build-aarch64 --parallel $(JOBS) --output-on-failure
+
+package:
+	$(MAKE) PRESET=package BUILD=build-package
+	cpack --config build-package/CPackConfig.cmake -B build-package
 
 lint: configure
 	@ci/setup.sh lint

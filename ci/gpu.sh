@@ -4,6 +4,12 @@
 set -euo pipefail
 root=$(realpath "$(dirname "$0")/..")
 
+# Two sweeps on one machine would time each other.
+lock=${TMPDIR:-/tmp}/voxpix-gpu.lock
+[[ -e $lock ]] || : >"$lock"
+exec 9<"$lock"
+flock 9
+
 if [[ -z ${VOXPIX:-} ]]; then
   make -C "$root"
   "$root/build/bin/voxpix" doctor --require-gpu >/dev/null

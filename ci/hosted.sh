@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
-# One CI job on a machine without a GPU:  ci/hosted.sh lint|test|asan
+# One CI job on a machine without a GPU:  ci/hosted.sh lint|test|asan|package|aarch64
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export CI=true CMAKE_FLAGS=-DVOXPIX_WERROR=ON
 
 case ${1:-} in
   lint) make lint ;;
-  test) ci/setup.sh slurm latex && make test ;;
+  test) ci/setup.sh slurm latex && make datasets test ;;
   asan) make test PRESET=asan ;;
-  *) echo "hosted: choose lint, test or asan" >&2 && exit 2 ;;
+  package) nvcc --version && make package ;;
+  aarch64) make test-aarch64 ;;
+  *) echo "hosted: choose lint, test, asan, package or aarch64" >&2 && exit 2 ;;
 esac

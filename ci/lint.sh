@@ -7,23 +7,33 @@ build=${BUILD:-build}
 if (($# > 0)); then
   files=$(printf '%s\n' "$@")
 else
-  files=$(git ls-files --cached --others --exclude-standard)
+  files=$(git ls-files --cached --others --exclude-standard -- . :!tests/released)
 fi
 matching() { grep -E "$1" <<<"$files" || true; }
 
+# The tools are pinned, so that every distribution gives the same verdict.
 if ! cmp -s ci/lint-requirements.txt .venv/installed.txt; then
   "${PYTHON:-/usr/bin/python3}" -m venv .venv
   .venv/bin/pip install --quiet -r ci/lint-requirements.txt
   cp ci/lint-requirements.txt .venv/installed.txt
 fi
+PATH=$PWD/.venv/bin:$PATH
 
-matching '\.(cpp|hpp|cu|cuh)$' | xargs -r clang-format --dry-run --Werror
+matching '\.(cpp|h|hpp|cu|cuh)$' | xargs -r clang-format --dry-run --Werror
 matching '\.sh$|^\.ci/run$' | xargs -r shellcheck
-matching '\.py$' | xargs -r .venv/bin/ruff check --quiet
-matching '\.py$' | xargs -r .venv/bin/ruff format --quiet --diff
-matching '\.py$' | sed '/^tests\//d' | xargs -r .venv/bin/mypy
+matching '\.py$' | xargs -r ruff check --quiet
+matching '\.py$' | xargs -r ruff format --quiet --diff
+matching '\.py$' | sed '/^tests\//d' | xargs -r mypy
 
-# clang-tidy 14 cannot parse CUDA 13, so .cu files rely on nvcc's warnings as errors instead.
+# The pinned CMake is the oldest that the library supports.
+if [[ -n $(matching 'CMakeLists|CMakePresets|\.cmake$') ]]; then
+  scratch=$(mktemp -d)
+  trap 'rm -rf "$scratch"' EXIT
+  cmake --preset default -B "$scratch" -DVOXPIX_HARNESS=OFF -Werror=dev >/dev/null
+fi
+
+# clang-tidy cannot parse every CUDA, so .cu files rely on the warnings of nvcc and of GCC, which
+# compiles them for the emulator.
 # A batch is a folder's files. One that Highway compiles for each instruction set goes alone.
 declare -A batches
 for file in $(matching '\.cpp$'); do

@@ -1,16 +1,18 @@
 #!/usr/bin/env bash
 # Installs the apt packages that the named groups need and this machine lacks.
-#   ci/setup.sh build python test lint datasets latex slurm
+#   ci/setup.sh build python test lint datasets latex slurm aarch64
 set -euo pipefail
 
 declare -A groups=(
   [build]="build-essential cmake ninja-build ccache libeigen3-dev libhwy-dev libpcl-dev libopencv-dev
            libbenchmark-dev nlohmann-json3-dev libcli11-dev libfmt-dev libgtest-dev libgmock-dev
-           librapidcheck-dev"
+           librapidcheck-dev libboost-context-dev"
   [python]="python3 python3-matplotlib python3-numpy python3-scipy"
   [test]="python3-pytest python3-pil git poppler-utils"
   [datasets]="python3 ca-certificates"
-  [lint]="clang-format clang-tidy libomp-dev python3-venv shellcheck git"
+  [lint]="python3-venv git"
+  [aarch64]="g++-aarch64-linux-gnu qemu-user googletest libhwy-dev:arm64 libstdc++6:arm64
+             libgomp1:arm64"
   [latex]="texlive-latex-recommended texlive-fonts-recommended"
   [slurm]="slurmctld slurmd slurm-client munge iproute2"
 )
@@ -39,6 +41,7 @@ if ((EUID != 0)); then
   command -v sudo >/dev/null || { echo "setup: there is no sudo; have root install them" >&2; exit 2; }
   as_root=(sudo "${as_root[@]}")
 fi
+[[ ${missing[*]} != *:arm64* ]] || "${as_root[@]}" dpkg --add-architecture arm64
 # One unreachable source fails the update; the installation says whether that mattered.
 "${as_root[@]}" apt-get update -qq || true
 # A machine that has just booted may still be running its own upgrades.

@@ -1,6 +1,7 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(hwy REQUIRED)
+find_package(Threads REQUIRED)
 
 if(VOXPIX_HARNESS)
   find_package(benchmark REQUIRED)
@@ -27,6 +28,13 @@ if(VOXPIX_HARNESS)
 endif()
 
 if(VOXPIX_TESTS)
-  find_package(GTest REQUIRED)
-  find_package(rapidcheck REQUIRED)
+  if(CMAKE_CROSSCOMPILING)  # from the sources that Debian's `googletest` installs
+    set(INSTALL_GTEST OFF CACHE BOOL "")
+    add_subdirectory(/usr/src/googletest googletest EXCLUDE_FROM_ALL)
+  else()
+    find_package(GTest REQUIRED)
+  endif()
+  if(VOXPIX_HARNESS)
+    find_package(rapidcheck REQUIRED)
+  endif()
 endif()

@@ -17,11 +17,19 @@ function(voxpix_add_sources target)
     list(FILTER sources EXCLUDE REGEX "pcl_gpu")
   endif()
   target_sources(${target} PRIVATE ${sources})
+  voxpix_set_flags(${target})
+endfunction()
 
-  # No implicit fused multiply-add on the host: the same source gives the same bits on every CPU.
+function(voxpix_set_flags target)
+  # No implicit fused multiply-add on the host, and none of a parent project's fast math: the same
+  # source gives the same bits on every CPU.
+  set(host -Wall -Wextra -fno-fast-math -ffp-contract=off)
+  list(JOIN host , host_for_nvcc)
   target_compile_options(${target} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off>"
-    "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo>"
-    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-ffp-contract=off>")
-  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${VOXPIX_WERROR})
+    "$<$<COMPILE_LANGUAGE:CXX>:${host};-Wshadow>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo;-Xcompiler=${host_for_nvcc}>")
+  if(VOXPIX_WERROR)
+    target_compile_options(${target} PRIVATE
+      $<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
+  endif()
 endfunction()

@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/voxpix)
 
 install(TARGETS voxpix_library EXPORT voxpix COMPONENT library)
-install(DIRECTORY algorithms/include/ variants/include/ TYPE INCLUDE COMPONENT library)
+install(DIRECTORY include/ TYPE INCLUDE COMPONENT library)
 install(EXPORT voxpix NAMESPACE voxpix:: FILE voxpix-targets.cmake
   DESTINATION ${package_dir} COMPONENT library)
 write_basic_package_version_file(voxpix-config-version.cmake COMPATIBILITY AnyNewerVersion)

@@ -2,9 +2,9 @@ add_library(voxpix_harness STATIC)
 voxpix_add_sources(voxpix_harness measure problems)
 target_include_directories(voxpix_harness PUBLIC .)
 target_link_libraries(voxpix_harness
-  PUBLIC voxpix_core voxpix_datasets nlohmann_json::nlohmann_json
+  PUBLIC voxpix_studies voxpix_datasets nlohmann_json::nlohmann_json
   PRIVATE benchmark::benchmark OpenMP::OpenMP_CXX hwy::hwy voxpix::pcl ${CMAKE_DL_LIBS}
-          $<TARGET_NAME_IF_EXISTS:voxpix_port> $<TARGET_NAME_IF_EXISTS:voxpix::npp>)
+          $<TARGET_NAME_IF_EXISTS:voxpix::npp>)
 
 # What the records say of this build.
 string(TOUPPER "${CMAKE_BUILD_TYPE}" type)

@@ -15,14 +15,15 @@ on:
 permissions:
   contents: read
 
-# Two sweeps on one card would time each other.
+# A group keeps only its newest waiting run. So pushes share one, and a run that someone asked for
+# has its own. ci/gpu.sh keeps two runs off one machine.
 concurrency:
-  group: gpu
+  group: gpu-${{ github.event_name == 'push' && 'push' || github.run_id }}
 
 jobs:
   measure:
     runs-on: [self-hosted, linux, gpu]
-    timeout-minutes: 60
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
         with:

@@ -13,6 +13,8 @@ class Engine {
   virtual ~Engine() = default;
   /// The view is valid, and may be empty.
   virtual void apply(MutablePointView points) = 0;
+  virtual void reserve(std::size_t /*points*/, std::size_t /*stride*/) {}
+  virtual void set_stream(Stream /*stream*/) {}
 };
 
 using EngineFactory = std::unique_ptr<Engine>(const Parameters&, const Execution&);

@@ -1,5 +1,6 @@
 #include "common/checks.hpp"
 
+#include <algorithm>
 #include <sstream>
 
 #include <voxpix/error.hpp>
@@ -7,13 +8,17 @@
 namespace voxpix::detail {
 namespace {
 
-constexpr int kMostThreads = 1024;
-
 void require(bool condition, std::string_view name, const char* problem) {
   if (!condition) throw InvalidArgument(std::string(name) + ": " + problem);
 }
 
 std::uintptr_t address(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+
+/// A negative number arrives here as a huge one, and would wrap the address round.
+bool fits_in_memory(std::size_t count, std::size_t stride) {
+  constexpr std::size_t kMaxBytes = std::size_t{1} << 56;
+  return stride <= kMaxBytes / std::max<std::size_t>(count, 1);
+}
 
 /// Visits an image's rows in order of address.
 class RowCursor {
@@ -58,8 +63,13 @@ bool overlap(RowCursor first, RowCursor second) {
 }  // namespace
 
 void check_execution(const Execution& execution) {
-  if (execution.threads < 0 || execution.threads > kMostThreads) {
-    throw InvalidArgument("threads must be from 0 to " + std::to_string(kMostThreads) + ", not " +
+  check_enum(execution.backend, Backend::cuda, "backend");
+  if (execution.device < -1) {
+    throw InvalidArgument("device must be -1 or a GPU's number, not " +
+                          std::to_string(execution.device));
+  }
+  if (execution.threads < 0 || execution.threads > kMaxThreads) {
+    throw InvalidArgument("threads must be from 0 to " + std::to_string(kMaxThreads) + ", not " +
                           std::to_string(execution.threads));
   }
   const int block = execution.block;
@@ -68,24 +78,44 @@ void check_execution(const Execution& execution) {
   }
 }
 
+void check_cloud_size(std::size_t points, std::size_t stride, std::string_view name) {
+  require(stride >= 3 * sizeof(float) && stride % sizeof(float) == 0, name,
+          "the stride must be a multiple of 4 bytes, and at least 12");
+  require(fits_in_memory(points, stride), name,
+          "the size or the stride is negative, or larger than any memory");
+}
+
 void check_points(PointView points, std::string_view name) {
   require(points.size == 0 || points.data != nullptr, name, "the data pointer is null");
-  require(points.stride >= 3 * sizeof(float) && points.stride % sizeof(float) == 0, name,
-          "the stride must be a multiple of 4 bytes, and at least 12");
+  check_cloud_size(points.size, points.stride, name);
   require(address(points.data) % sizeof(float) == 0, name, "the data is not aligned for floats");
+  check_memory(points.memory, name);
+}
+
+void check_image_size(const ImageSize& size, std::string_view name) {
+  require(size.width > 0 && size.height > 0 && size.frames > 0, name,
+          "width, height and frames must be at least 1");
+  check_memory(size.memory, name);
 }
 
 void check_image(const ImageLayout& image, std::string_view name) {
   const auto& view = image.bytes;
-  require(view.width > 0 && view.height > 0 && view.frames > 0, name,
-          "width, height and frames must be at least 1");
+  check_image_size(size_of(view), name);
   require(view.data != nullptr, name, "the data pointer is null");
   const std::size_t row_bytes = view.width * image.pixel_size;
+  require(fits_in_memory(view.height, view.pitch) &&
+              (view.frames == 1 || fits_in_memory(view.frames, view.frame_stride)),
+          name, "the pitch or the frame stride is negative, or larger than any memory");
   require(view.pitch >= row_bytes, name, "the pitch is shorter than a row");
   require(view.frames == 1 || view.frame_stride >= (view.height - 1) * view.pitch + row_bytes, name,
           "the frame stride is shorter than a frame");
   require((address(view.data) | view.pitch | view.frame_stride) % image.pixel_size == 0, name,
           "the address, pitch and frame stride must be multiples of the pixel's size");
+}
+
+void check_memory(Memory memory, std::string_view name) {
+  require(memory == Memory::host || memory == Memory::device, name,
+          "the memory must be Memory::host or Memory::device");
 }
 
 void check_on_host(Memory memory, std::string_view name) {

@@ -7,7 +7,9 @@
 #endif
 
 // Loops over small arrays must unroll, or the arrays leave the registers.
-#if defined(__CUDA_ARCH__) || defined(__clang__)
+#if defined(VOXPIX_UNROLL)
+// The build has its own.
+#elif defined(__CUDA_ARCH__) || defined(__clang__)
 #define VOXPIX_UNROLL _Pragma("unroll")
 #elif defined(__CUDACC__)
 #define VOXPIX_UNROLL

@@ -6,6 +6,8 @@
 #include <voxpix/edge_types.hpp>
 #include <voxpix/execution.hpp>
 
+#include "common/checks.hpp"
+
 namespace voxpix::edge::detail {
 
 constexpr std::uint8_t kEdge = 255;
@@ -22,28 +24,37 @@ struct Job {
   }
 };
 
-/// One way of finding edges. Its parameters and jobs have passed the checks of validation.hpp.
+/// One way of finding edges. Its parameters and jobs have passed the checks below.
 class Engine {
  public:
   virtual ~Engine() = default;
   virtual void detect(const Job<std::uint8_t>& job) = 0;
   virtual void detect(const Job<std::uint16_t>& job) = 0;
+  virtual void reserve(const voxpix::detail::ImageSize& /*size*/) {}
+  virtual void set_stream(Stream /*stream*/) {}
 };
 
 using EngineFactory = std::unique_ptr<Engine>(const Parameters&, const Execution&);
 
-/// Makes an Engine of a class whose `detect` is a template over the pixel type.
-template <class Implementation>
-class EngineFor final : public Engine {
+/// The base of an engine that has one template `run(job)` for both types of pixel.
+template <class Derived>
+class EngineFor : public Engine {
  public:
-  template <class... Arguments>
-  explicit EngineFor(const Arguments&... arguments) : implementation_(arguments...) {}
-
-  void detect(const Job<std::uint8_t>& job) override { implementation_.detect(job); }
-  void detect(const Job<std::uint16_t>& job) override { implementation_.detect(job); }
-
- private:
-  Implementation implementation_;
+  void detect(const Job<std::uint8_t>& job) final { static_cast<Derived*>(this)->run(job); }
+  void detect(const Job<std::uint16_t>& job) final { static_cast<Derived*>(this)->run(job); }
 };
+
+// Each check throws InvalidArgument, naming the parameter or the view.
+void check_parameters(const Parameters& parameters);
+
+/// The limits that keep indices within 32 bits.
+void check_size(int width, int height, int frames);
+
+template <class Pixel>
+void check_job(const Job<Pixel>& job);
+
+/// For engines that cannot reach device memory.
+template <class Pixel>
+void check_job_on_host(const Job<Pixel>& job);
 
 }  // namespace voxpix::edge::detail

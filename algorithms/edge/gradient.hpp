@@ -16,7 +16,7 @@ namespace voxpix::edge::detail {
 template <class Pixel>
 using Magnitude = std::conditional_t<sizeof(Pixel) == 1, std::int32_t, std::int64_t>;
 
-/// The line along which a pixel meets its two rivals, in steps of 45° from +x towards +y.
+/// The line along which a pixel meets its two neighbours, in steps of 45° from +x towards +y.
 enum class Direction : std::uint8_t { horizontal, falling, vertical, rising };
 
 constexpr int kTanUnit = 1 << 15;

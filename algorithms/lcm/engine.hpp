@@ -4,10 +4,17 @@
 #include <memory>
 #include <vector>
 
-#include <voxpix/execution.hpp>
-#include <voxpix/lcm_types.hpp>
+#include <voxpix/lcm.hpp>
+
+#include "common/checks.hpp"
 
 namespace voxpix::lcm::detail {
+
+constexpr int kMaxSide = 32768;
+constexpr int kMaxFrames = 65535;
+
+/// Throws InvalidArgument, naming the value at fault.
+void check_parameters(const Parameters& parameters);
 
 /// Marked pixels side by side in one row, from `begin` up to but excluding `end`.
 struct Span {
@@ -17,6 +24,11 @@ struct Span {
   int end;
   float peak;
 };
+
+/// The spans that there is room for from the start. More make their lists grow.
+inline std::size_t expected_spans(const voxpix::detail::ImageSize& size) {
+  return std::size_t{1} * size.width * size.height * size.frames / 256;
+}
 
 /// The stages up to the bit array. Its arguments have been checked. It keeps the last contrast map,
 /// in a layout of its own.
@@ -32,10 +44,11 @@ class Engine {
   virtual void measure_peaks(std::vector<Span>& spans) = 0;
   virtual void copy_map(ImageView<float> map) = 0;
 
+  virtual void reserve(const voxpix::detail::ImageSize& /*size*/) {}
+  virtual void set_stream(Stream /*stream*/) {}
+
   /// The GPU's shared memory that a block took for the last map.
   virtual std::size_t shared_bytes() const { return 0; }
 };
-
-using EngineFactory = std::unique_ptr<Engine>(const Parameters&, const Execution&);
 
 }  // namespace voxpix::lcm::detail

@@ -80,7 +80,13 @@ void Grouper::join_touching(const std::vector<Span>& spans) {
   }
 }
 
+void Grouper::reserve(std::size_t spans) {
+  parents_.reserve(spans);
+  target_of_root_.reserve(spans);
+}
+
 void Grouper::group(const std::vector<Span>& spans, std::vector<Detection>& detections) {
+  reserve(spans.capacity());
   join_touching(spans);
   target_of_root_.resize(spans.size());
   for (Detection& detection : detections) detection.targets.clear();

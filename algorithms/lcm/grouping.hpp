@@ -17,6 +17,8 @@ class Grouper {
   /// Replaces the targets of each frame's detection. `spans` are in find_spans' order.
   void group(const std::vector<Span>& spans, std::vector<Detection>& detections);
 
+  void reserve(std::size_t spans);
+
  private:
   void join_touching(const std::vector<Span>& spans);
   std::size_t root_of(std::size_t span);

@@ -5,6 +5,8 @@
 
 #include <voxpix/image_view.hpp>
 
+#include "common/headroom.hpp"
+
 namespace voxpix::lcm::detail {
 
 /// Frames with no gaps between their rows, or between each other.
@@ -18,7 +20,7 @@ ImageView<Pixel> packed_view(Pixel* data, int width, int height, int frames,
 /// Sizes `storage` for such frames, and views it.
 template <class Pixel>
 ImageView<Pixel> resize_image(std::vector<Pixel>& storage, int width, int height, int frames) {
-  storage.resize(std::size_t{1} * width * height * frames);
+  voxpix::detail::resize_with_headroom(storage, std::size_t{1} * width * height * frames);
   return packed_view(storage.data(), width, height, frames);
 }
 

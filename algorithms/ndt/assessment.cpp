@@ -7,6 +7,7 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 
+#include "common/checks.hpp"
 #include "ndt/parameters.hpp"
 
 namespace voxpix::ndt {
@@ -15,9 +16,9 @@ namespace {
 
 using Square = Eigen::Matrix<double, 6, 6>;
 
-constexpr double kLeastCurvature = 1e-12;  // keeps the variance of a free direction finite
+constexpr double kMinCurvature = 1e-12;  // keeps the variance of a free direction finite
 constexpr double kStride = 1.5;  // in voxels: past the ripple that the grid leaves in the score
-constexpr double kLeastMatchedPoints = 30;  // fewer fit well at many poses
+constexpr double kMinMatchedPoints = 30;  // fewer fit well at many poses
 
 /// A turn about the source's origin is the same turn about a centre at `arm`, and a shift.
 Square origin_to_centre(const Eigen::Vector3d& arm) {
@@ -62,10 +63,10 @@ double fit_of(double mean_weight, double d2) {
 /// neither on the origin nor on units.
 void set_uncertainty(Assessment& assessment, const Solution& solution, const Eigen::Vector3d& arm,
                      double peak, double size, const Parameters& parameters) {
-  Result& result = assessment.result;
-  const double lever = std::max(solution.lever, size);
+  Result& result = assessment;
+  const double rotation_scale = std::max(solution.rotation_scale, size);
   Eigen::Matrix<double, 6, 1> units;
-  units << 1, 1, 1, 1 / lever, 1 / lever, 1 / lever;
+  units << 1, 1, 1, 1 / rotation_scale, 1 / rotation_scale, 1 / rotation_scale;
   const Square balanced = peak * units.asDiagonal() * solution.curvature * units.asDiagonal();
   const Square to_origin = origin_to_centre(-arm) * units.asDiagonal();
   const double weak = parameters.min_stiffness * std::abs(balanced.trace());
@@ -81,7 +82,7 @@ void set_uncertainty(Assessment& assessment, const Solution& solution, const Eig
   const Eigen::SelfAdjointEigenSolver<Square> solver(balanced);
   const Square directions = to_origin * solver.eigenvectors();
   const auto stiffness = solver.eigenvalues().array();
-  result.covariance = directions * stiffness.max(kLeastCurvature).inverse().matrix().asDiagonal() *
+  result.covariance = directions * stiffness.max(kMinCurvature).inverse().matrix().asDiagonal() *
                       directions.transpose();
   if (parameters.min_stiffness == 0) return;
   const auto weak_count = (stiffness <= weak).count();
@@ -101,7 +102,7 @@ Status status_of(const Result& result, const Solution& solution, const Inputs& i
   if (inputs.counts.voxels == 0) return Status::no_valid_voxel;
   if (!(solution.best_weights > 1e-9 * solution.matched)) return Status::no_overlap;
   if (!solution.settled) return Status::iteration_limit;
-  const bool too_few = parameters.min_matched_share > 0 && solution.matched < kLeastMatchedPoints;
+  const bool too_few = parameters.min_matched_share > 0 && solution.matched < kMinMatchedPoints;
   if (too_few || result.matched_share < parameters.min_matched_share ||
       result.fit < parameters.min_fit) {
     return Status::poor_fit;
@@ -118,7 +119,7 @@ Assessment assess(const Solution& solution, const Inputs& inputs, const Paramete
   const double usable =
       std::max(1.0, static_cast<double>(inputs.source_size - inputs.counts.source_dropped));
   Assessment assessment;
-  Result& result = assessment.result;
+  Result& result = assessment;
   result.pose = solution.pose;
   result.iterations = solution.iterations;
   result.source_dropped = inputs.counts.source_dropped;
@@ -144,7 +145,8 @@ const char* to_string(Status status) {
   constexpr std::array kNames{"converged",      "empty_source", "empty_target",
                               "no_valid_voxel", "no_overlap",   "iteration_limit",
                               "poor_fit",       "degenerate",   "coarse"};
-  return kNames.at(static_cast<std::size_t>(status));
+  voxpix::detail::check_enum(status, Status::coarse, "status");
+  return kNames[static_cast<std::size_t>(status)];
 }
 
 }  // namespace voxpix::ndt

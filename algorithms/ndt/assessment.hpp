@@ -19,8 +19,8 @@ struct SoftDirection {
   std::array<Pose, 2> aside;
 };
 
-struct Assessment {
-  Result result;
+/// A result whose soft directions have yet to be probed.
+struct Assessment : Result {
   std::array<SoftDirection, 6> soft;  // the softest first
   int soft_count = 0;
 };

@@ -17,11 +17,11 @@ double inlier_odds(double size, double outlier_ratio) {
   return 10 * (1 - outlier_ratio) * size * size * size / outlier_ratio;
 }
 
-void check_range(const char* name, double value, double least, double most) {
+void check_range(const char* name, double value, double min, double max) {
   using voxpix::detail::number_text;
-  if (value >= least && value <= most) return;
-  throw InvalidArgument(std::string(name) + " must be from " + number_text(least) + " to " +
-                        number_text(most) + ", not " + number_text(value));
+  if (value >= min && value <= max) return;
+  throw InvalidArgument(std::string(name) + " must be from " + number_text(min) + " to " +
+                        number_text(max) + ", not " + number_text(value));
 }
 
 }  // namespace
@@ -33,7 +33,7 @@ void check_stopping(int max_iterations, double tolerance) {
 
 void check_parameters(const Parameters& parameters) {
   const auto& sizes = parameters.voxel_sizes;
-  check_range("the number of voxel sizes", static_cast<double>(sizes.size()), 1, kMostLevels);
+  check_range("the number of voxel sizes", static_cast<double>(sizes.size()), 1, kMaxLevels);
   for (std::size_t level = 0; level < sizes.size(); ++level) {
     check_range("a voxel size", sizes[level], 1e-4, 1e5);
     if (level > 0 && sizes[level] >= sizes[level - 1]) {
@@ -49,6 +49,19 @@ void check_parameters(const Parameters& parameters) {
   check_range("min_voxel_points", parameters.min_voxel_points, 3, 1e9);
 }
 
+void check_guess(const Pose& guess) {
+  constexpr double kFloatNoise = 1e-5;  // as inverting a matrix of floats leaves it
+  if (!((guess.matrix().row(3) - Eigen::RowVector4d::UnitW()).norm() < kFloatNoise)) {
+    throw InvalidArgument("the guess's last row is not 0 0 0 1; is its matrix transposed?");
+  }
+  const Eigen::Matrix3d turn = guess.linear();
+  if (!(guess.translation().array().abs() < 1e30).all() ||
+      !((turn * turn.transpose() - Eigen::Matrix3d::Identity()).norm() < 1e-2) ||
+      turn.determinant() < 0) {
+    throw InvalidArgument("the guess is not a finite rigid motion");
+  }
+}
+
 double peak_score(double voxel_size, double outlier_ratio) {
   return std::log1p(inlier_odds(voxel_size, outlier_ratio));
 }
@@ -59,6 +72,7 @@ double sharpness(double voxel_size, double outlier_ratio) {
 }
 
 Levels plan_levels(const Parameters& parameters) {
+  check_parameters(parameters);
   Levels levels{{}, static_cast<int>(parameters.voxel_sizes.size())};
   for (int level = 0; level < levels.count; ++level) {
     const double size = parameters.voxel_sizes[level];

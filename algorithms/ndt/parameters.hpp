@@ -9,6 +9,7 @@ namespace voxpix::ndt::detail {
 /// Throws InvalidArgument, naming the parameter.
 void check_parameters(const Parameters& parameters);
 void check_stopping(int max_iterations, double tolerance);
+void check_guess(const Pose& guess);
 
 /// PCL's -d1: the most that one point and one voxel can score.
 double peak_score(double voxel_size, double outlier_ratio);
@@ -16,6 +17,7 @@ double peak_score(double voxel_size, double outlier_ratio);
 /// PCL's d2.
 double sharpness(double voxel_size, double outlier_ratio);
 
+/// Checks the parameters first.
 Levels plan_levels(const Parameters& parameters);
 
 /// 1, 7 or 27.

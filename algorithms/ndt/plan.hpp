@@ -6,9 +6,9 @@
 
 namespace voxpix::ndt::detail {
 
-constexpr int kMostLevels = 8;
-constexpr std::uint32_t kMostPoints = 1U << 28;
-constexpr std::uint32_t kMostGuesses = 1U << 20;
+constexpr int kMaxLevels = 8;
+constexpr std::uint32_t kMaxPoints = 1U << 28;
+constexpr std::uint32_t kMaxGuesses = 1U << 20;
 
 /// One voxel size's constants.
 struct Level {
@@ -16,7 +16,7 @@ struct Level {
   float inverse_size;
   float sharpness;  // PCL's d2
   float smoothing;  // added to each variance
-  unsigned least_points;
+  unsigned min_points;
 };
 
 /// Which levels a solve visits, and when it stops.
@@ -28,16 +28,18 @@ struct Schedule {
 };
 
 struct Levels {
-  Level at[kMostLevels];
+  Level at[kMaxLevels];
   int count;
 };
 
 /// The source points that a level scores: all at the last level, and an even sample before it.
 struct Sample {
+  static constexpr std::uint32_t kMaxCoarseSize = 5 * 4096 / 4;
+
   VOXPIX_HD Sample(std::uint32_t points, bool coarse)
       : stride(coarse ? coarse_stride(points) : 1), size(points / stride) {}
 
-  /// A quarter of the points, but about 500 at least and 4,096 at most.
+  /// A quarter of the points, but about 500 at least and about 4,096 at most.
   VOXPIX_HD static std::uint32_t coarse_stride(std::uint32_t points) {
     if (points < 2000) return points < 500 ? 1 : points / 500;
     return points < 4 * 4096 ? 4 : points / 4096;

@@ -21,8 +21,9 @@ VOXPIX_HD constexpr int curvature_index(int row, int column) {
   return kCurvature + row * (11 - row) / 2 + column;
 }
 
+/// The score with its first and second derivatives at one pose, indexed by Sum.
 template <class T>
-struct Sums {
+struct Linearisation {
   T values[kSumCount];
 
   VOXPIX_HD T& operator[](int index) { return values[index]; }
@@ -66,7 +67,8 @@ struct PointTerms {
 
 /// Adds a point that lies at `arm` from the centre of rotation.
 template <class T>
-VOXPIX_HD void add_point(Sums<T>& sums, const PointTerms<T>& terms, const Vector3<T>& arm) {
+VOXPIX_HD void add_point(Linearisation<T>& sums, const PointTerms<T>& terms,
+                         const Vector3<T>& arm) {
   const Vector3<T>& g = terms.gradient;
   const Symmetric3<T>& c = terms.curvature;
   const Vector3<T> torque = cross(arm, g);

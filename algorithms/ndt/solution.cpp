@@ -13,21 +13,22 @@ Motion to_motion(const Pose& pose) {
   return {turn.w(), to_float3(turn.vec()), to_float3(pose.translation().cast<float>())};
 }
 
-void set_end(Solution& solution, const Outcome<Sums<float>>& outcome, const Pivot& pivot) {
+void set_end(Solution& solution, const Outcome<Linearisation<float>>& outcome,
+             const RotationCentre& centre) {
   const Motion& motion = outcome.motion;
   const Eigen::Matrix3d turn =
       Eigen::Quaterniond(motion.w, motion.v.x, motion.v.y, motion.v.z).normalized().matrix();
   solution.pose.linear() = turn;
-  solution.pose.translation() = to_eigen(motion.position) - turn * to_eigen(pivot.centre);
+  solution.pose.translation() = to_eigen(motion.position) - turn * to_eigen(centre.point);
   solution.score = outcome.sums[kScore];
   solution.iterations = outcome.iterations;
 }
 
-Solution to_solution(const Outcome<Sums<float>>& outcome, const Pivot& pivot) {
+Solution to_solution(const Outcome<Linearisation<float>>& outcome, const RotationCentre& centre) {
   Solution solution;
-  set_end(solution, outcome, pivot);
-  solution.centre = to_eigen(pivot.centre);
-  solution.lever = pivot.lever;
+  set_end(solution, outcome, centre);
+  solution.centre = to_eigen(centre.point);
+  solution.rotation_scale = centre.rotation_scale;
   solution.settled = outcome.settled;
   solution.matched = outcome.sums[kMatched];
   solution.best_weights = outcome.sums[kBestWeight];

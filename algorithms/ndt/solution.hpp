@@ -14,14 +14,14 @@ struct Counts {
   std::size_t voxels = 0;  // at the solve's last level
 };
 
-/// Where a solve ended, before it is judged. Sums leave out the factor -d1, and turns are about
+/// Where a solve ended, before it is judged. The sums leave out the factor -d1, and turns are about
 /// `centre`, a point of the source's frame.
 struct Solution {
   Pose pose = Pose::Identity();
   int iterations = 0;
   bool settled = false;
   Eigen::Vector3d centre = Eigen::Vector3d::Zero();
-  double lever = 0;
+  double rotation_scale = 0;
   double score = 0;
   Vector6 gradient = Vector6::Zero();
   Matrix6 curvature = Matrix6::Zero();
@@ -33,8 +33,9 @@ struct Solution {
 Motion to_motion(const Pose& pose);
 
 /// Sets only the pose, the score and the iterations.
-void set_end(Solution& solution, const Outcome<Sums<float>>& outcome, const Pivot& pivot);
+void set_end(Solution& solution, const Outcome<Linearisation<float>>& outcome,
+             const RotationCentre& centre);
 
-Solution to_solution(const Outcome<Sums<float>>& outcome, const Pivot& pivot);
+Solution to_solution(const Outcome<Linearisation<float>>& outcome, const RotationCentre& centre);
 
 }  // namespace voxpix::ndt::detail

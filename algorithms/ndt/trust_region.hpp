@@ -8,7 +8,7 @@ namespace voxpix::ndt::detail {
 
 struct Step {
   float delta[6];
-  float length;  // in metres: a turn counts as the arc that it sweeps at the end of the lever
+  float length;  // in metres: a turn counts as its angle times the rotation scale
   float gain;    // in score, as the quadratic model predicts it
   bool damped;
 
@@ -16,26 +16,26 @@ struct Step {
   VOXPIX_HD Float3 turn() const { return {delta[3], delta[4], delta[5]}; }
 };
 
-/// The score's quadratic model, and a ladder of dampings from none to surely enough. The step to
-/// take is that of the first rung that fits. A GPU tries all rungs at once, one on each lane.
+/// The score's quadratic model, and a series of dampings from none to surely enough. The step to
+/// take is that of the first that fits. A GPU tries them all at once, one on each lane.
 class Model {
  public:
-  static constexpr int kRungs = 32;
+  static constexpr int kDampings = 32;
 
-  template <class AnySums>
-  VOXPIX_HD Model(const AnySums& sums, float lever, float radius)
-      : inverse_lever_(1 / lever), radius_(radius) {
+  template <class AnyLinearisation>
+  VOXPIX_HD Model(const AnyLinearisation& sums, float rotation_scale, float radius)
+      : inverse_scale_(1 / rotation_scale), radius_(radius) {
     float slope = 0;
     float bend = 0;
     VOXPIX_UNROLL
     for (int row = 0; row < 6; ++row) {
-      const float row_scale = row < 3 ? 1 : inverse_lever_;
+      const float row_scale = row < 3 ? 1 : inverse_scale_;
       gradient_[row] = sums[kGradient + row] * row_scale;
       slope += gradient_[row] * gradient_[row];
       VOXPIX_UNROLL
       for (int column = row; column < 6; ++column) {
         const float value =
-            sums[curvature_index(row, column)] * (column < 3 ? 1 : row_scale * inverse_lever_);
+            sums[curvature_index(row, column)] * (column < 3 ? 1 : row_scale * inverse_scale_);
         curvature_[column][row] = value;
         bend += (column == row ? 1 : 2) * value * value;
       }
@@ -45,8 +45,9 @@ class Model {
   }
 
   /// Solves by Cholesky. Returns false if the damped model has no peak inside the radius.
-  VOXPIX_HD bool try_rung(int rung, Step& step) const {
-    const float damping = rung == 0 ? 0 : top_damping_ * std::exp2(0.5F * (rung - (kRungs - 1)));
+  VOXPIX_HD bool try_damping(int damping_index, Step& step) const {
+    const float damping =
+        damping_index == 0 ? 0 : top_damping_ * std::exp2(0.5F * (damping_index - (kDampings - 1)));
     float lower[6][6];  // its diagonal holds reciprocals
     float forward[6];
     bool concave = true;
@@ -82,18 +83,18 @@ class Model {
       rise += step.delta[row] * gradient_[row];
     }
     VOXPIX_UNROLL
-    for (int row = 3; row < 6; ++row) step.delta[row] *= inverse_lever_;
+    for (int row = 3; row < 6; ++row) step.delta[row] *= inverse_scale_;
     step.length = std::sqrt(length_squared);
     step.gain = 0.5F * (rise + damping * length_squared);
-    step.damped = rung != 0;
+    step.damped = damping_index != 0;
     return concave && step.length <= radius_;
   }
 
-  /// Climbs the ladder one rung at a time.
-  Step first_fit() const {
+  /// Tries the dampings in turn.
+  Step solve_step() const {
     Step step{};
-    for (int rung = 0; rung < kRungs; ++rung) {
-      if (try_rung(rung, step)) return step;
+    for (int damping_index = 0; damping_index < kDampings; ++damping_index) {
+      if (try_damping(damping_index, step)) return step;
     }
     return {};  // the sums overflowed
   }
@@ -101,7 +102,7 @@ class Model {
  private:
   float gradient_[6];
   float curvature_[6][6];  // lower triangle
-  float inverse_lever_;
+  float inverse_scale_;
   float radius_;
   float top_damping_;
 };

@@ -15,7 +15,7 @@ struct alignas(16) Voxel {
 
 /// Sums of a voxel's points and their products. Integers add up the same in any order.
 struct Moments {
-  /// 2^18 steps across a cell, from its centre: kMostPoints squares of 2^17 fit in 63 bits.
+  /// 2^18 steps across a cell, from its centre: kMaxPoints squares of 2^17 fit in 63 bits.
   static constexpr double kSteps = 1 << 18;
   static constexpr int kCount = 9;
 
@@ -67,7 +67,7 @@ VOXPIX_HD void jacobi_rotate(float& pp, float& qq, float& pq, float& pr, float& 
 VOXPIX_HD bool fit_voxel(const Moments& moments, unsigned count, CellKey key, const Level& level,
                          Voxel& voxel) {
   constexpr int kSweeps = 4;
-  constexpr float kLeastVarianceRatio = 0.01F;
+  constexpr float kMinVarianceRatio = 0.01F;
   constexpr float kNoSpread = 16;  // steps squared: a deviation of 2^-16 of the voxel size
 
   const long long* sums = moments.sums;
@@ -97,7 +97,7 @@ VOXPIX_HD bool fit_voxel(const Moments& moments, unsigned count, CellKey key, co
   voxel = {{mean(cell.x, sums[0]), mean(cell.y, sums[1]), mean(cell.z, sums[2])}, {}, {}};
   VOXPIX_UNROLL
   for (int i = 0; i < 3; ++i) {
-    const float raised = std::fmax(variances[i], kLeastVarianceRatio * largest);
+    const float raised = std::fmax(variances[i], kMinVarianceRatio * largest);
     const float variance = raised * static_cast<float>(step * step) + level.smoothing;
     add_outer(voxel.precision, (level.sharpness / variance) * axes[i], axes[i]);
   }

@@ -7,13 +7,13 @@
 namespace voxpix::datasets {
 
 void check_point_count(std::uint64_t points) {
-  if (points > kMostPoints) refuse("{} points are past the limit of {}", points, kMostPoints);
+  if (points > kMaxPoints) refuse("{} points are past the limit of {}", points, kMaxPoints);
 }
 
 void CloudTable::add_field(std::string name, ScalarType type, std::size_t count) {
   type.visit([](auto) {});
-  if (count > kMostValues || fields.size() == kMostValues) {
-    refuse("a point has more than {} values, which is the limit", kMostValues);
+  if (count > kMaxValues || fields.size() == kMaxValues) {
+    refuse("a point has more than {} values, which is the limit", kMaxValues);
   }
   fields.push_back({std::move(name), type, count, stride});
   stride += fields.back().bytes();

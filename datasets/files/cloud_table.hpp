@@ -10,8 +10,8 @@
 
 namespace voxpix::datasets {
 
-constexpr std::uint64_t kMostPoints = 500'000'000;
-constexpr std::size_t kMostValues = 4096;  // of one point
+constexpr std::uint64_t kMaxPoints = 500'000'000;
+constexpr std::size_t kMaxValues = 4096;  // of one point
 
 /// Throws the cause if a file holds, or promises, too many points.
 void check_point_count(std::uint64_t points);

@@ -9,8 +9,8 @@
 namespace voxpix::datasets {
 namespace {
 
-constexpr std::size_t kMostBytes = 1 << 16;
-constexpr double kMostRounding = 2e-3;  // what three decimals can leave in the product of two rows
+constexpr std::size_t kMaxBytes = 1 << 16;
+constexpr double kMaxRounding = 2e-3;  // what three decimals can leave in the product of two rows
 
 bool is_pose_count(std::size_t count) { return count == 12 || count == 16; }
 
@@ -18,7 +18,7 @@ Words words_of(std::string_view text, std::string_view separators) {
   Words all;
   Words words;
   for (Lines lines(text); lines.next();) {
-    split(lines.line().substr(0, lines.line().find('#')), words, kMostBytes, separators);
+    split(lines.line().substr(0, lines.line().find('#')), words, kMaxBytes, separators);
     const bool labelled = !words.empty() && words[0].back() == ':';  // as in KITTI's "Tr: 1 0 ..."
     all.insert(all.end(), words.begin() + (labelled ? 1 : 0), words.end());
   }
@@ -55,7 +55,7 @@ Pose rigid_motion(const std::vector<double>& numbers) {
   pose.affine() = Eigen::Matrix<double, 3, 4, Eigen::RowMajor>(numbers.data());
   const Eigen::Matrix3d rotation = pose.linear();
   const Eigen::Matrix3d error = rotation * rotation.transpose() - Eigen::Matrix3d::Identity();
-  if (!(error.array().abs() <= kMostRounding).all()) {
+  if (!(error.array().abs() <= kMaxRounding).all()) {
     refuse("it is not a rigid motion: it scales or shears, or has fewer than three decimals");
   }
   if (rotation.determinant() < 0) refuse("it is not a rigid motion: it mirrors");
@@ -68,9 +68,9 @@ Pose rigid_motion(const std::vector<double>& numbers) {
 Pose read_pose(const std::filesystem::path& path) {
   return naming_file(path, [&] {
     const InputFile file(path);
-    const std::string text = file.text(0, kMostBytes);
+    const std::string text = file.text(0, kMaxBytes);
     require_text(text);
-    if (file.size() > kMostBytes) refuse("it is too long to be one pose");
+    if (file.size() > kMaxBytes) refuse("it is too long to be one pose");
     return rigid_motion(numbers_of(text));
   });
 }

@@ -78,6 +78,7 @@ ExitStatus run_sanitize(const SanitizeOptions& options) {
   harness::Sanitizer sanitizer = options.sanitizer;
   sanitizer.sweep_file = options.sweep_file;
   const auto jobs = harness::plan_jobs(gpu_subjects(options), options.tools);
+  harness::gpu::leave_to_children();
   if (harness::record_jobs(jobs, sanitizer, options.folder)) return ExitStatus::success;
   if (harness::sanitizer_version(sanitizer).empty()) {
     throw Unavailable(
@@ -96,6 +97,7 @@ ExitStatus run_soak(const SoakOptions& options) {
                    subjects.end());
   }
   if (subjects.empty()) throw InvalidArgument("neither cpu nor cuda is selected; pass --variant");
+  harness::gpu::leave_to_children();
   const bool passed = harness::run_soaks(subjects, options.frames, options.folder);
   return passed ? ExitStatus::success : ExitStatus::negative;
 }

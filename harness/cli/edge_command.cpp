@@ -9,7 +9,7 @@
 #include <voxpix/error.hpp>
 
 #include "cli/json_output.hpp"
-#include "edge/validation.hpp"
+#include "edge/engine.hpp"
 #include "files/image.hpp"
 #include "files/output.hpp"
 #include "problems/edge/placed_job.hpp"

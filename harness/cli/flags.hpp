@@ -8,6 +8,7 @@
 
 #include "cli/command.hpp"
 #include "common/checks.hpp"
+#include "measure/machine/gpu.hpp"
 
 // CLI11 is slow to compile, so only main.cpp includes it, through the *_flags.hpp headers. Each
 // command's work is in its *_command.cpp, behind a plain struct of options.
@@ -29,9 +30,13 @@ inline void declare_algorithm_flags(CLI::App& command, AlgorithmOptions& options
                      "One that `voxpix list` shows; cuda with a GPU, cpu without");
   command.add_option("--threads", options.execution.threads, "CPU threads; 0 for all");
   command.add_option("--block", options.execution.block, "GPU threads a block; 0 for the default");
+  command.add_option("--device", options.execution.device, "The GPU, as CUDA numbers them");
   command.add_flag("--json", options.json, "Print one JSON value and nothing else");
   command.add_flag("--overwrite-input", options.overwrite_input, "Let an output replace an input");
-  command.parse_complete_callback([&options] { detail::check_execution(options.execution); });
+  command.parse_complete_callback([&options] {
+    detail::check_execution(options.execution);
+    if (options.execution.device >= 0) harness::gpu::select(options.execution.device);
+  });
 }
 
 }  // namespace voxpix::cli

@@ -9,7 +9,6 @@
 #include "cli/lcm_report.hpp"
 #include "files/file_error.hpp"
 #include "files/image.hpp"
-#include "lcm/pipeline.hpp"
 #include "problems/lcm/frames.hpp"
 #include "problems/lcm/variants.hpp"
 
@@ -40,13 +39,13 @@ class Progress {
   std::chrono::steady_clock::time_point shown_ = std::chrono::steady_clock::now();
 };
 
-const lcm::Detection& process(const LcmFiles& files, lcm::detail::Pipeline& pipeline) {
+const lcm::Detection& process(const LcmFiles& files, lcm::Detector& detector) {
   const lcm::Batch frame{datasets::read_unsigned_image(files.frame)};
   cv::Mat1b mask(files.mask.empty() ? cv::Size() : frame.pixels.size());
   const lcm::Detection* detection = nullptr;
   try {
     detection = frame.visit(
-        [&](auto view) { return pipeline.detect(view, view_image<std::uint8_t>(mask)).data(); });
+        [&](auto view) { return detector.detect(view, view_image<std::uint8_t>(mask)).data(); });
   } catch (const InvalidArgument& error) {
     throw datasets::file_error(files.frame, error);
   }
@@ -59,13 +58,13 @@ const lcm::Detection& process(const LcmFiles& files, lcm::detail::Pipeline& pipe
 
 ExitStatus run_lcm(const LcmOptions& options) {
   const auto& row = harness::find_variant(lcm::variant_table(), options.variant);
-  lcm::detail::Pipeline pipeline(row.make, options.parameters, options.execution);
+  lcm::Detector detector(options.parameters, options.execution, row.make);
   const std::vector<LcmFiles> plan = plan_files(options);
   LcmReport report(options);
   Progress progress(plan.size());
   for (const LcmFiles& files : plan) {
     try {
-      report.add(files.frame.string(), process(files, pipeline));
+      report.add(files.frame.string(), process(files, detector));
       progress.count(true);
     } catch (const InvalidArgument& error) {
       if (plan.size() == 1) throw;

@@ -9,15 +9,12 @@
 #include "files/output.hpp"
 #include "files/pose_file.hpp"
 #include "ndt/parameters.hpp"
-#include "ndt_engines.hpp"
 #include "points.hpp"
 #include "problems/ndt/input.hpp"
 #include "problems/ndt/variants.hpp"
 
 namespace voxpix::cli {
 namespace {
-
-using ndt::detail::Engine;
 
 ndt::Parameters parameters_of(const NdtOptions& options) {
   ndt::Parameters parameters;
@@ -56,18 +53,20 @@ struct Scan {
 };
 
 /// The starts need only a sample of the source to tell the right peak from the others.
-Pose best_start(Engine& engine, PointView source, const Pose& guess, double radius, double size) {
+Pose best_start(ndt::Registration& registration, PointView source, const Pose& guess, double radius,
+                double size) {
   constexpr std::size_t kSamplePoints = 2000;
   const datasets::Points sample = datasets::take_evenly(source, kSamplePoints);
-  return engine.search(view_points(sample), ndt::guesses_around(guess, radius, size / 3)).pose;
+  return registration.search(view_points(sample), ndt::guesses_around(guess, radius, size / 3))
+      .pose;
 }
 
 /// PCL calls nearly any outcome converged, so its pose gets our quality checks.
 ndt::Result reassessed(const ndt::Result& of_peer, const ndt::Parameters& parameters,
                        PointView target, PointView source) {
-  const auto engine = ndt::detail::make_cpu_engine(parameters, {});
-  engine->set_target(target);
-  ndt::Result result = engine->inspect(source, of_peer.pose);
+  ndt::Registration registration(parameters, {Backend::cpu});
+  registration.set_target(target);
+  ndt::Result result = registration.inspect(source, of_peer.pose);
   result.iterations = of_peer.iterations;
   if (result.iterations >= parameters.max_iterations) result.status = ndt::Status::iteration_limit;
   return result;
@@ -125,15 +124,15 @@ ExitStatus run_ndt(const NdtOptions& options) {
   const Scan source(options.source, options.bin_floats, leaf);
   guess = datasets::to_local(guess, target.cloud, source.cloud);
 
-  const auto engine = row.make({parameters, options.execution});
-  engine->set_target(target.points);
+  ndt::Registration registration(row.make({parameters, options.execution}));
+  registration.set_target(target.points);
   if (options.search_radius >= 0) {
-    guess = best_start(*engine, source.points, guess, options.search_radius,
+    guess = best_start(registration, source.points, guess, options.search_radius,
                        parameters.voxel_sizes.front());
   }
-  ndt::Result result = engine->align(source.points, guess);
+  ndt::Result result = registration.align(source.points, guess);
   if (row.variant.role == harness::Role::peer) {
-    result = reassessed(result, engine->parameters(), target.points, source.points);
+    result = reassessed(result, registration.engine().parameters, target.points, source.points);
   }
   result.pose = LocalFrame{target.cloud.origin}.to_world(result.pose, {source.cloud.origin});
   result.source_dropped += source.dropped;

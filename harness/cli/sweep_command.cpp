@@ -3,6 +3,7 @@
 #include <voxpix/error.hpp>
 
 #include "cli/harness_commands.hpp"
+#include "measure/machine/gpu.hpp"
 #include "measure/records/summary.hpp"
 #include "measure/run/sweep.hpp"
 #include "measure/worker/worker.hpp"
@@ -43,6 +44,7 @@ ExitStatus run_sweep(const SweepOptions& options) {
     return ExitStatus::success;
   }
   if (options.folder.empty()) throw InvalidArgument("name the run folder with -o");
+  harness::gpu::leave_to_children();
   const std::size_t left = harness::run_sweep(plan, shard, options.folder, options.most_minutes);
   if (left > 0) std::printf("the time is up; the same command resumes. Inputs left: %zu\n", left);
   return run_summarise(options);

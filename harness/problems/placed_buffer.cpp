@@ -13,10 +13,10 @@ PlacedBuffer::PlacedBuffer(std::size_t bytes, Placement placement, Processor pro
     pageable_.resize(room);
     data_ = pageable_.data();
   } else if (placement == Placement::pinned) {
-    pinned_.reserve(room);
+    pinned_ = device::PinnedBuffer<std::byte>(room);
     data_ = pinned_.data();
   } else {
-    device_.reserve(room);
+    device_ = device::Buffer<std::byte>(room);
     data_ = device_.data();
   }
 }

@@ -18,10 +18,10 @@ std::vector<Axis> split_axes() {
 }
 
 detail::Split split_of(const Settings& settings) {
-  constexpr std::size_t kMostShares = 64;
+  constexpr std::size_t kMaxShares = 64;
   const std::vector<double>& devices = settings.numbers("devices");
   const auto whole = [](double device) { return device == std::trunc(device); };
-  if (devices.size() > kMostShares || !std::all_of(devices.begin(), devices.end(), whole)) {
+  if (devices.size() > kMaxShares || !std::all_of(devices.begin(), devices.end(), whole)) {
     throw InvalidArgument("devices must be at most 64 whole numbers");
   }
   return {

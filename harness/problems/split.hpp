@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "common/partition.hpp"
 #include "problems/problem.hpp"
+#include "studies/partition.hpp"
 
 // What the problems that split a cloud over several GPUs share.
 namespace voxpix::harness {

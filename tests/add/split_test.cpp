@@ -5,9 +5,9 @@
 
 #include <voxpix/error.hpp>
 
-#include "common/partition.hpp"
 #include "problems/add/problem.hpp"
 #include "problems/split.hpp"
+#include "studies/partition.hpp"
 #include "support/skips.hpp"
 
 namespace voxpix::detail {

@@ -40,11 +40,8 @@ TEST(Detector, RefusesBadViewsAndWritesNothing) {
   const ImageView<std::uint8_t> huge{all.data, 1 << 16, 1 << 16, 1 << 16};
   Detector detector({}, {Backend::cpu});
   EXPECT_THAT([&] { detector.detect(image, image); }, refused("image and edges overlap"));
-  EXPECT_THAT(
-      [&] {
-        detector.detect(image, edges, {{}, all.region(19, 0, 10, 10)});
-      },
-      refused("edges and direction overlap"));
+  EXPECT_THAT([&] { detector.detect(image, edges, {{}, all.region(19, 0, 10, 10)}); },
+              refused("edges and direction overlap"));
   EXPECT_THAT([&] { detector.detect(image, all.region(10, 0, 10, 9)); }, refused("the image's"));
   EXPECT_THAT([&] { detector.detect(image, {}); }, refused("edges: width"));
   EXPECT_THAT([&] { detector.detect(image, on_device); }, refused("device memory"));

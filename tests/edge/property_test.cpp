@@ -1,7 +1,7 @@
 #include <rapidcheck.h>
 
 #include "edge/support.hpp"
-#include "edge_engines.hpp"
+#include "engines.hpp"
 #include "generators/edge_images.hpp"
 
 namespace voxpix::edge {

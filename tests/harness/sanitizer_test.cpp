@@ -78,6 +78,35 @@ TEST(SanitizerLog, TheirsNeedsEveryErrorToBeTheirsAndARightResult) {
   EXPECT_EQ(verdict(theirs + bad_read("voxpix::f()") + summary(2), kFindingsExitCode), "findings");
 }
 
+TEST(SanitizerLog, ReadsTheBacktracesOfCuda12) {
+  const auto finding = [](const std::string& report) {
+    return judge_sanitizer(report + summary(1), Ending{kFindingsExitCode}).findings.at(0);
+  };
+  const auto bad_copy = [](const std::string& caller) {
+    std::string report = "========= Host API memory access error at host access to 0x7f00\n";
+    for (const std::string& frame :
+         Names{" ", "libcudart_static_1310e5 ", "__cudart590 ", "cudaMemcpy ",
+               "pcl::gpu::DeviceMemory::download(void*) const ", caller}) {
+      report += "=========     Host Frame:" + frame +
+                "[0x2e8fa0]\n=========                in /opt/voxpix\n";
+    }
+    return report;
+  };
+  for (const char* caller :
+       {"pcl::device::build() ", "/voxpix/pcl/octree.cu:71:pcl::device::build() ",
+        "pcl::device::build() in /voxpix/pcl/octree.cu:71 "}) {
+    EXPECT_EQ(finding(bad_copy(caller)).where, "pcl::device::build") << caller;
+    EXPECT_EQ(finding(bad_copy(caller)).owner, "pcl") << caller;
+  }
+  EXPECT_EQ(finding(bad_copy("voxpix::f(pcl::Cloud) ")).owner, "voxpix");
+
+  const std::string read = "========= Invalid __global__ read of size 4 bytes\n=========     at ";
+  EXPECT_EQ(
+      finding(read + "0x70 in /home/voxpix/cub/scan.cuh:9:void cub::Scan<int>(int *)\n").owner,
+      "nvidia");
+  EXPECT_EQ(finding(read + "0x70 in /opt/k.cu:9:voxpix::find(cub::Arg)\n").owner, "voxpix");
+}
+
 /// With a shell script in compute-sanitizer's place.
 class Sanitize : public testing::Test {
  protected:

@@ -5,7 +5,7 @@
 
 #include <voxpix/lcm.hpp>
 
-#include "device/image.hpp"
+#include "device/buffer.hpp"
 #include "lcm/packed_image.hpp"
 #include "lcm/support.hpp"
 #include "support/skips.hpp"
@@ -46,11 +46,8 @@ TEST(LcmDetector, BadViewsAreNamed) {
   EXPECT_THAT([&] { detector.detect(ImageView<const std::uint8_t>{}); }, refuses("frames:"));
   EXPECT_THAT([&] { detector.detect(view_image<const std::uint8_t>(wide)); }, refuses("at most"));
   EXPECT_THAT([&] { detector.detect(view, view_image<std::uint8_t>(wide)); }, refuses("mask:"));
-  EXPECT_THAT(
-      [&] {
-        detector.mark(view, {detail::resize_image(words, 1, 8, 1), &value});
-      },
-      refuses("bits: width, height and frames must be 2 x 8 x 1"));
+  EXPECT_THAT([&] { detector.mark(view, {detail::resize_image(words, 1, 8, 1), &value}); },
+              refuses("bits: width, height and frames must be 2 x 8 x 1"));
   EXPECT_THAT([&] { detector.mark(view, {detail::resize_image(words, 2, 8, 1)}); },
               refuses("thresholds:"));
   view.memory = Memory::device;
@@ -133,11 +130,16 @@ INSTANTIATE_TEST_SUITE_P(Lcm, EachBackend, testing::Values(Backend::cpu, Backend
                            return row.param == Backend::cpu ? "cpu" : "cuda";
                          });
 
+ImageView<const std::uint8_t> upload(const cv::Mat& image, const device::Buffer<std::uint8_t>& to) {
+  device::copy(to.data(), image.data, image.total(), nullptr);
+  return {to.data(), image.cols, image.rows, image.step, Memory::device};
+}
+
 TEST(LcmDetector, ADeviceRegionAtAnyAlignmentIgnoresThePixelsAroundIt) {
   SKIP_WITHOUT_GPU();
   const cv::Mat image = random_frame(208, 90, CV_8U, 256, 3);
-  device::ImageBuffer buffer;
-  const auto on_device = buffer.input(view_image<const std::uint8_t>(image), nullptr);
+  const device::Buffer<std::uint8_t> buffer(image.total());
+  const auto on_device = upload(image, buffer);
   const Parameters parameters{Method::lcm, {3, 5, 7, 9}, 1};
   Detector detector(parameters, {Backend::cuda});
   for (const cv::Rect region : {cv::Rect(16, 5, 160, 70), {32, 0, 77, 90}, {3, 9, 128, 64}}) {
@@ -148,15 +150,18 @@ TEST(LcmDetector, ADeviceRegionAtAnyAlignmentIgnoresThePixelsAroundIt) {
   }
 }
 
-TEST(LcmDetector, DeviceScratchIsUnderSixBytesAPixelAndStopsGrowing) {
+TEST(LcmDetector, ReservesUnderFiveBytesAPixelAndNoMoreLater) {
   SKIP_WITHOUT_GPU();
   const cv::Mat frame = random_frame(640, 512, CV_8U, 256, 4);
+  const device::Buffer<std::uint8_t> buffer(frame.total());
+  const auto on_device = upload(frame, buffer);
   const std::size_t before = device::bytes_in_use();
   Detector detector({}, {Backend::cuda});
-  detector.detect(view_image<const std::uint8_t>(frame));
+  detector.reserve(frame.cols, frame.rows, 1, Memory::device);
   const std::size_t in_use = device::bytes_in_use();
-  EXPECT_LE(in_use - before, 6 * frame.total());
-  detector.detect(view_image<const std::uint8_t>(frame.rowRange(0, 100)));
+  EXPECT_LE(in_use - before, 5 * frame.total());
+  detector.detect(on_device);
+  detector.detect(on_device.region(0, 0, 640, 100));
   EXPECT_EQ(device::bytes_in_use(), in_use);
 }
 

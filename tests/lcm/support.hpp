@@ -8,7 +8,7 @@
 
 #include <voxpix/adaptors/opencv.hpp>
 
-#include "lcm/pipeline.hpp"
+#include "lcm/engine.hpp"
 #include "problems/lcm/variants.hpp"
 
 namespace voxpix::lcm {
@@ -30,14 +30,13 @@ struct Outcome {
 /// Every stage of one variant on one frame, which may be part of a larger image.
 inline Outcome run_variant(const std::string& variant, const cv::Mat& frame,
                            const Parameters& parameters, const Execution& execution = {}) {
-  detail::Pipeline pipeline(harness::find_variant(variant_table(), variant).make, parameters,
-                            execution);
+  Detector detector(parameters, execution, harness::find_variant(variant_table(), variant).make);
   Outcome outcome{{}, cv::Mat1f(frame.size(), NAN), cv::Mat1b(frame.size(), 7)};
   const auto mask = view_image<std::uint8_t>(outcome.mask);
   outcome.detection = frame.depth() == CV_8U
-                          ? pipeline.detect(view_image<const std::uint8_t>(frame), mask).front()
-                          : pipeline.detect(view_image<const std::uint16_t>(frame), mask).front();
-  pipeline.copy_map(view_image<float>(outcome.map));
+                          ? detector.detect(view_image<const std::uint8_t>(frame), mask).front()
+                          : detector.detect(view_image<const std::uint16_t>(frame), mask).front();
+  detector.copy_map(view_image<float>(outcome.map));
   return outcome;
 }
 

@@ -246,15 +246,5 @@ TEST_P(RealMap, KeepsCentimetresInUtmThroughALocalFrame) {
   EXPECT_TRUE(is_near(frame.to_world(result.pose), to_utm * street().truth, {0.03, 0.2}));
 }
 
-template <class Point>
-using CoordinateOf = decltype(voxpix::detail::coordinate_of(std::declval<Point>(), 0));
-struct OfDoubles {
-  double x, y, z;
-};
-// view_points refuses to compile unless these are floats.
-static_assert(std::is_same_v<CoordinateOf<Eigen::Vector3d>, double>);
-static_assert(std::is_same_v<CoordinateOf<OfDoubles>, double>);
-static_assert(std::is_same_v<CoordinateOf<Eigen::Vector3f>, float>);
-
 }  // namespace
 }  // namespace voxpix::ndt

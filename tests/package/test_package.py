@@ -11,7 +11,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGE = (ROOT / "docs/library.md").read_text(encoding="utf-8")
-IMAGES, LOCALISING, PCL_PROGRAM = re.findall(r"```cpp\n(.*?)```", PAGE, re.S)
+IMAGES, LOCALISING, PCL_PROGRAM = re.findall(r"```cpp\n(#include.*?)```", PAGE, re.S)
 FIND_PACKAGE, FETCH_CONTENT = re.findall(r"```cmake\n(.*?)```", PAGE, re.S)
 
 
@@ -40,7 +40,7 @@ def prefix(build, tmp_path_factory):
 def build_and_run(folder, source, cmake_lines, *flags):
     (folder / "app.cpp").write_text(source)
     (folder / "CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.25)\nproject(app CXX)\nadd_executable(app app.cpp)\n"
+        "cmake_minimum_required(VERSION 3.22)\nproject(app CXX)\nadd_executable(app app.cpp)\n"
         + cmake_lines
     )
     run("cmake", "-S", folder, "-B", folder / "build", "-G", "Ninja", *flags)
@@ -49,19 +49,51 @@ def build_and_run(folder, source, cmake_lines, *flags):
     return (folder / "build/CMakeCache.txt").read_text()
 
 
-@pytest.mark.parametrize("source", [IMAGES, LOCALISING], ids=["images", "localising"])
+def versions_of(name, current):
+    """An example as each release's manual had it, which must keep working, and as it is now."""
+    files = sorted(ROOT.glob(f"tests/released/*/programs/{name}.cpp"))
+    names = {current: name} | {file.read_text(): f"{name}-{file.parts[-3]}" for file in files}
+    return [pytest.param(source, id=label) for source, label in names.items()]
+
+
+@pytest.mark.parametrize(
+    "source", versions_of("images", IMAGES) + versions_of("localising", LOCALISING)
+)
 def test_an_example_needs_only_the_installed_package_and_eigen(source, prefix, tmp_path):
     cache = build_and_run(tmp_path, source, FIND_PACKAGE, f"-DCMAKE_PREFIX_PATH={prefix}")
     assert not re.search(r"^(CMAKE_CUDA|CUDAToolkit|PCL|OpenCV|hwy)", cache, re.M)
 
 
-def test_the_pcl_example_runs(build, prefix, tmp_path):
+@pytest.mark.parametrize("source", versions_of("pcl", PCL_PROGRAM))
+def test_the_pcl_example_runs(source, build, prefix, tmp_path):
     cache = (build / "CMakeCache.txt").read_text()
     (headers,) = re.findall(r"^PCL_INCLUDE_DIR:\w+=(.*)", cache, re.M)
     libraries = re.findall(r"^PCL_(?:common|kdtree|search)_LIBRARY:\w+=(.*)", cache, re.M)
     lines = f"{FIND_PACKAGE}target_include_directories(app SYSTEM PRIVATE {headers})\n"
     lines += f"target_link_libraries(app PRIVATE {' '.join(libraries)})\n"
-    build_and_run(tmp_path, PCL_PROGRAM, lines, f"-DCMAKE_PREFIX_PATH={prefix}")
+    build_and_run(tmp_path, source, lines, f"-DCMAKE_PREFIX_PATH={prefix}")
+
+
+def test_a_caller_built_for_its_own_cpu_may_use_the_same_eigen_templates(prefix, tmp_path):
+    inverting = LOCALISING.replace(
+        "  if (!result.converged())",
+        "  const Eigen::Matrix<double, 6, 6> covariance = result.covariance;\n"
+        "  if (!covariance.inverse().allFinite()) return 2;\n"
+        "  if (!result.converged())",
+    )
+    assert inverting != LOCALISING
+    flags = f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_CXX_FLAGS=-O3 -march=native"
+    build_and_run(tmp_path, inverting, FIND_PACKAGE, *flags)
+
+
+def test_the_library_exports_only_its_api(prefix):
+    (library,) = prefix.glob("lib*/**/libvoxpix.so")
+    symbols = run("nm", "-DC", "--defined-only", "--format=just-symbols", library).splitlines()
+    owners = {re.sub(r"(::(Adder|Detector|Registration))::.*|\(.*", r"\1", s) for s in symbols}
+    assert {owner.removeprefix("voxpix::") for owner in owners} == {
+        *("add::Adder", "edge::Detector", "lcm::Detector"),
+        *("ndt::Registration", "ndt::guesses_around", "ndt::to_string"),
+    }
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is no git checkout")

@@ -15,21 +15,9 @@ inline void check(cudaError_t status, const char* call) {
                   cudaGetErrorString(status) + ")");
 }
 
-/// Goes after each <<<...>>>.
-inline void check_launch(const char* kernel) { check(cudaGetLastError(), kernel); }
-
 /// For destructors, which may not throw and may run after the runtime has shut down.
 inline void discard(cudaError_t status) noexcept {
   if (status != cudaSuccess) cudaGetLastError();
-}
-
-/// An attribute of the calling thread's device.
-inline int attribute(cudaDeviceAttr which) {
-  int ordinal = 0;
-  int value = 0;
-  check(cudaGetDevice(&ordinal), "cudaGetDevice");
-  check(cudaDeviceGetAttribute(&value, which, ordinal), "cudaDeviceGetAttribute");
-  return value;
 }
 
 }  // namespace voxpix::device

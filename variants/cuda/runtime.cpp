@@ -2,50 +2,54 @@
 
 #include <atomic>
 
-#include "cuda/check.hpp"
+#include "cuda/context.hpp"
 
 namespace voxpix::device {
 namespace {
 
 std::atomic<std::size_t> device_bytes{0};
 
-std::string probe() {
-  int count = 0;
-  const cudaError_t status = cudaGetDeviceCount(&count);
-  discard(status);
-  if (status == cudaErrorInsufficientDriver) return "no GPU driver, or one too old for this CUDA";
-  if (status != cudaSuccess) return std::string("no usable GPU: ") + cudaGetErrorString(status);
-  const int capability = 10 * attribute(cudaDevAttrComputeCapabilityMajor) +
-                         attribute(cudaDevAttrComputeCapabilityMinor);
-  return capability < 75 ? "the GPU is older than sm_75" : "";
-}
-
 }  // namespace
 
-const std::string& unavailable_reason() {
-  static const std::string reason = probe();
-  return reason;
+int current_device() {
+  int ordinal = 0;
+  VOXPIX_CUDA_CHECK(cudaGetDevice(&ordinal));
+  return ordinal;
 }
 
-void* allocate(Space space, std::size_t bytes) {
-  void* pointer = nullptr;
+Allocation allocate(Space space, std::size_t bytes) {
+  const OutsideCapture outside;
+  Allocation allocation{nullptr, bytes, space, current_device()};
   if (space == Space::pinned) {
-    VOXPIX_CUDA_CHECK(cudaHostAlloc(&pointer, bytes, cudaHostAllocPortable | cudaHostAllocMapped));
+    VOXPIX_CUDA_CHECK(
+        cudaHostAlloc(&allocation.data, bytes, cudaHostAllocPortable | cudaHostAllocMapped));
   } else {
-    VOXPIX_CUDA_CHECK(cudaMalloc(&pointer, bytes));
+    VOXPIX_CUDA_CHECK(cudaMalloc(&allocation.data, bytes));
     device_bytes += bytes;
   }
-  return pointer;
+  return allocation;
 }
 
-void release(Space space, void* pointer, std::size_t bytes) noexcept {
-  if (pointer == nullptr) return;
-  if (space == Space::pinned) {
-    discard(cudaFreeHost(pointer));
-  } else {
-    discard(cudaFree(pointer));
-    device_bytes -= bytes;
+void release(const Allocation& allocation) noexcept {
+  if (allocation.data == nullptr || is_forked()) return;
+  if (allocation.space == Space::device) device_bytes -= allocation.bytes;
+  try {
+    // On another GPU, this call would create a context there.
+    const ScopedDevice scope(allocation.device);
+    const OutsideCapture outside;
+    discard(allocation.space == Space::pinned ? cudaFreeHost(allocation.data)
+                                              : cudaFree(allocation.data));
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the runtime has shut down
   }
+}
+
+bool release_on(Stream stream, const Allocation& allocation) noexcept {
+  if (allocation.data == nullptr || allocation.space != Space::device) return false;
+  const OutsideCapture outside;
+  const cudaError_t status = cudaFreeAsync(allocation.data, stream);
+  discard(status);
+  if (status == cudaSuccess) device_bytes -= allocation.bytes;
+  return status == cudaSuccess;
 }
 
 std::size_t bytes_in_use() { return device_bytes; }
@@ -76,6 +80,8 @@ Stream create_stream() {
   return stream;
 }
 
-void destroy_stream(Stream stream) noexcept { discard(cudaStreamDestroy(stream)); }
+void destroy_stream(Stream stream) noexcept {
+  if (!is_forked()) discard(cudaStreamDestroy(stream));
+}
 
 }  // namespace voxpix::device

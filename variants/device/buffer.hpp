@@ -9,41 +9,43 @@
 
 namespace voxpix::device {
 
-/// Typed, move-only, uninitialised memory.
+/// Owns an allocation.
+class Block {
+ public:
+  Block() = default;
+  Block(Space space, std::size_t bytes) : allocation_(allocate(space, bytes)) {}
+  Block(Block&& other) noexcept : allocation_(std::exchange(other.allocation_, {})) {}
+  Block& operator=(Block&& other) noexcept {
+    std::swap(allocation_, other.allocation_);
+    return *this;
+  }
+  ~Block() { release(allocation_); }
+
+  void* data() const { return allocation_.data; }
+  std::size_t bytes() const { return allocation_.bytes; }
+
+  /// Is empty afterwards, if `release_on` succeeds.
+  void try_to_release_on(Stream stream) noexcept {
+    if (release_on(stream, allocation_)) allocation_ = {};
+  }
+
+ private:
+  Allocation allocation_;
+};
+
+/// Typed, move-only, uninitialised memory of a fixed size.
 template <class T, Space kSpace>
 class BasicBuffer {
  public:
   BasicBuffer() = default;
-  explicit BasicBuffer(std::size_t count) { reserve(count); }
-  BasicBuffer(BasicBuffer&& other) noexcept { swap(other); }
-  BasicBuffer& operator=(BasicBuffer&& other) noexcept {
-    swap(other);
-    return *this;
-  }
-  ~BasicBuffer() { release(kSpace, data_, bytes()); }
+  explicit BasicBuffer(std::size_t count) : block_(kSpace, count * sizeof(T)) {}
 
-  /// Makes room for `count` elements. Returns true if that took new memory; the contents are then
-  /// lost. Freeing waits for the device, so kernels in flight finish with the old memory.
-  bool reserve(std::size_t count) {
-    if (count <= capacity_) return false;
-    BasicBuffer().swap(*this);
-    data_ = static_cast<T*>(allocate(kSpace, count * sizeof(T)));
-    capacity_ = count;
-    return true;
-  }
-
-  T* data() const { return data_; }
-  std::size_t capacity() const { return capacity_; }
-  std::size_t bytes() const { return capacity_ * sizeof(T); }
+  T* data() const { return static_cast<T*>(block_.data()); }
+  std::size_t size() const { return bytes() / sizeof(T); }
+  std::size_t bytes() const { return block_.bytes(); }
 
  private:
-  void swap(BasicBuffer& other) noexcept {
-    std::swap(data_, other.data_);
-    std::swap(capacity_, other.capacity_);
-  }
-
-  T* data_ = nullptr;
-  std::size_t capacity_ = 0;
+  Block block_;
 };
 
 template <class T>

@@ -9,14 +9,29 @@
 // Unavailable, so their callers need no #if.
 namespace voxpix::device {
 
-/// Why no GPU can be used, or nothing if one can.
-const std::string& unavailable_reason();
+/// Why that GPU cannot run this build's kernels, or nothing if it can. -1 is the current one. It
+/// loads a kernel to find out, which creates the GPU's context.
+std::string unavailable_reason(int ordinal = -1);
 inline bool available() { return unavailable_reason().empty(); }
+
+int current_device();
 
 enum class Space { device, pinned };
 
-void* allocate(Space space, std::size_t bytes);
-void release(Space space, void* pointer, std::size_t bytes) noexcept;
+struct Allocation {
+  void* data = nullptr;
+  std::size_t bytes = 0;
+  Space space = Space::device;
+  int device = 0;
+};
+
+/// On the current GPU. Like `release`, it may be called while a stream is being captured.
+Allocation allocate(Space space, std::size_t bytes);
+/// Waits for the whole GPU.
+void release(const Allocation& allocation) noexcept;
+/// Waits for nothing: the memory goes once the stream has reached this point. Returns false, and
+/// keeps the memory, where that cannot be done.
+bool release_on(Stream stream, const Allocation& allocation) noexcept;
 
 /// Device bytes that `allocate` has handed out in this process and not got back.
 std::size_t bytes_in_use();

@@ -1,7 +1,7 @@
 #include "add/shift.hpp"
-#include "add_engines.hpp"
 #include "build_config.hpp"
-#include "cuda/check.hpp"
+#include "cuda/launch.hpp"
+#include "engines.hpp"
 #include "port/toolkit.hpp"
 
 namespace voxpix::add::detail {
@@ -31,8 +31,8 @@ class Port : public Engine {
  private:
   void launch(MutablePointView points, Stream stream) const {
     const auto blocks = voxpix::detail::divide_up<std::size_t>(points.size, block_);
-    add_to_each_point<<<blocks, block_, 0, stream>>>(points, parameters_);
-    device::check_launch("add_to_each_point");
+    device::Launch(blocks, block_, stream)
+        .run("add_to_each_point", add_to_each_point, points, parameters_);
   }
 
   Parameters parameters_;

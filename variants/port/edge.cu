@@ -1,5 +1,6 @@
 #include "build_config.hpp"
-#include "edge_engines.hpp"
+#include "cuda/edge/kernels.hpp"
+#include "engines.hpp"
 #include "port/edge_kernels.cuh"
 #include "port/toolkit.hpp"
 
@@ -41,7 +42,7 @@ class Plane {
   std::unique_ptr<port::Array2D> array_;
 };
 
-class Port {
+class Port final : public EngineFor<Port> {
  public:
   Port(const port::Toolkit& toolkit, const Parameters& parameters, const Execution& execution)
       : parameters_(parameters),
@@ -55,7 +56,7 @@ class Port {
         parents_(toolkit.make_array()) {}
 
   template <class Pixel>
-  void detect(const Job<Pixel>& job) {
+  void run(const Job<Pixel>& job) {
     for (int frame = 0; frame < job.image.frames; ++frame) {
       run_stages<Pixel>({image_.upload(job.image, frame),
                          edges_.stand_in(job.edges, frame),
@@ -79,7 +80,7 @@ class Port {
     if (thresholds.need_hysteresis()) parents_->resize((image.pixels() + 1) * sizeof(unsigned));
     const UnionFind sets{parents_->as<unsigned>()};
 
-    Grid grid = thread_per_pixel(image, block_, nullptr);
+    device::Launch grid = thread_per_pixel(image, block_, nullptr);
     grid.run("find_gradients", plain::find_gradients<Pixel>, image, parameters_.norm, gradients,
              job.maps);
     grid.run("suppress", plain::suppress<Pixel>, gradients, thresholds, job.edges, sets);
@@ -102,12 +103,12 @@ class Port {
 }  // namespace
 
 std::unique_ptr<Engine> make_thrust(const Parameters& parameters, const Execution& execution) {
-  return std::make_unique<EngineFor<Port>>(port::kThrust, parameters, execution);
+  return std::make_unique<Port>(port::kThrust, parameters, execution);
 }
 
 #if VOXPIX_HAVE_PCL_GPU
 std::unique_ptr<Engine> make_pcl_gpu(const Parameters& parameters, const Execution& execution) {
-  return std::make_unique<EngineFor<Port>>(port::kPclGpu, parameters, execution);
+  return std::make_unique<Port>(port::kPclGpu, parameters, execution);
 }
 #endif
 

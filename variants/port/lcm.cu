@@ -3,9 +3,9 @@
 #include <vector>
 
 #include "build_config.hpp"
-#include "cuda/check.hpp"
+#include "cuda/launch.hpp"
 #include "device/runtime.hpp"
-#include "lcm_engines.hpp"
+#include "engines.hpp"
 #include "port/lcm_kernels.cuh"
 #include "port/toolkit.hpp"
 
@@ -56,8 +56,8 @@ class PortEngine final : public Engine {
   void measure_peaks(std::vector<Span>& spans) override {
     const int count = static_cast<int>(spans.size());
     spans_->upload(spans.data(), count * sizeof(Span));
-    peaks_kernel<<<divide_up(count, threads_), threads_>>>(map_view_, spans_->as<Span>(), count);
-    device::check_launch("peaks_kernel");
+    device::Launch(divide_up(count, threads_), threads_, nullptr)
+        .run("peaks_kernel", peaks_kernel, map_view_, spans_->as<Span>(), count);
     spans_->download(spans.data());
   }
 
@@ -95,10 +95,11 @@ class PortEngine final : public Engine {
     bool first = true;
     for (const int size : parameters_.cell_sizes) {
       const auto cells = room.region(0, 0, frames.width + 2 * size, frames.height + 2 * size);
-      cells_kernel<<<grid(cells), block()>>>(frames, size, cells);
-      device::check_launch("cells_kernel");
-      contrast_kernel<<<grid(frames), block()>>>(cells, size, parameters_.method, first, map_view_);
-      device::check_launch("contrast_kernel");
+      device::Launch(grid(cells), block(), nullptr)
+          .run("cells_kernel", cells_kernel<Pixel>, frames, size, cells);
+      device::Launch(grid(frames), block(), nullptr)
+          .run("contrast_kernel", contrast_kernel, cells, size, parameters_.method, first,
+               map_view_);
       first = false;
     }
   }
@@ -107,9 +108,8 @@ class PortEngine final : public Engine {
     const int height = map_view_.height;
     host_moments_.resize(height * map_view_.frames);
     moments_->resize(host_moments_.size() * sizeof(Moments));
-    row_moments_kernel<<<dim3(1, height, map_view_.frames), threads_>>>(map_view_,
-                                                                        moments_->as<Moments>());
-    device::check_launch("row_moments_kernel");
+    device::Launch(dim3(1, height, map_view_.frames), threads_, nullptr)
+        .run("row_moments_kernel", row_moments_kernel, map_view_, moments_->as<Moments>());
     moments_->download(host_moments_.data());
     host_thresholds_.clear();
     for (auto rows = host_moments_.begin(); rows != host_moments_.end(); rows += height) {
@@ -132,8 +132,8 @@ class PortEngine final : public Engine {
     } else {
       device::copy(marks.thresholds, host_thresholds_.data(), threshold_bytes, nullptr);
     }
-    mark_kernel<<<grid(map_view_), block()>>>(map_view_, on_device);
-    device::check_launch("mark_kernel");
+    device::Launch(grid(map_view_), block(), nullptr)
+        .run("mark_kernel", mark_kernel, map_view_, on_device);
     if (to_host) {
       bits_->download(marks.bits.data, marks.bits.pitch);
     } else {
@@ -161,14 +161,12 @@ class PortEngine final : public Engine {
 
 namespace voxpix::lcm::detail {
 
-std::unique_ptr<Engine> make_thrust_engine(const Parameters& parameters,
-                                           const Execution& execution) {
+std::unique_ptr<Engine> make_thrust(const Parameters& parameters, const Execution& execution) {
   return std::make_unique<plain::PortEngine>(port::kThrust, parameters, execution);
 }
 
 #if VOXPIX_HAVE_PCL_GPU
-std::unique_ptr<Engine> make_pcl_gpu_engine(const Parameters& parameters,
-                                            const Execution& execution) {
+std::unique_ptr<Engine> make_pcl_gpu(const Parameters& parameters, const Execution& execution) {
   return std::make_unique<plain::PortEngine>(port::kPclGpu, parameters, execution);
 }
 #endif

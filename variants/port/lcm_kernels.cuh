@@ -10,7 +10,7 @@
 // One thread a pixel unless stated. The grid's z is the frame.
 namespace voxpix::lcm::detail::plain {
 
-constexpr int kLargestBlock = 1024;
+constexpr int kMaxBlock = 1024;
 
 struct Cell {
   int sum;
@@ -66,7 +66,7 @@ __global__ void contrast_kernel(ImageView<const Cell> cells, int size, Method me
 
 /// One block a row, by a tree in shared memory.
 __global__ void row_moments_kernel(ImageView<const float> map, Moments* rows) {
-  __shared__ Moments partial[kLargestBlock];
+  __shared__ Moments partial[kMaxBlock];
   Moments own{};
   for (int x = threadIdx.x; x < map.width; x += blockDim.x) {
     own.add(map.row(blockIdx.y, blockIdx.z)[x]);

@@ -2,17 +2,13 @@
 #include <vector>
 
 #include "build_config.hpp"
-#include "cuda/check.hpp"
-#include "ndt_engines.hpp"
+#include "cuda/launch.hpp"
+#include "engines.hpp"
+#include "ndt/parameters.hpp"
 #include "port/ndt_kernels.cuh"
 
 namespace voxpix::ndt::detail {
 namespace {
-
-Parameters with_radius_rule(Parameters parameters) {
-  parameters.neighbours = Neighbours::radius;
-  return parameters;
-}
 
 template <class T>
 T* zeroed(port::Array& array, std::size_t count = 1) {
@@ -34,119 +30,147 @@ PointView uploaded(PointView points, port::Array& array) {
   return {array.as<float>(), points.size, points.stride, Memory::device};
 }
 
-class Port final : public Engine {
+using Array = std::unique_ptr<port::Array>;
+
+/// A thread for each of `count` things.
+device::Launch threads(std::size_t count, int block) {
+  return device::Launch(voxpix::detail::divide_up<std::size_t>(count, block), block, nullptr);
+}
+
+class PortMap final : public Map {
  public:
-  Port(const port::Toolkit& toolkit, const Parameters& parameters, int block)
-      : Engine(with_radius_rule(parameters)), toolkit_(toolkit), block_(block > 0 ? block : 256) {
-    for (int level = 0; level < levels_.count; ++level) {
-      maps_.push_back({array(), array(), array(), toolkit.make_radius_search()});
-    }
-  }
-
-  // It is the optimiser's Executor.
-  using Sums = detail::Sums<float>;
-
-  static Step first_fit(const Model& model) { return model.first_fit(); }
-
-  Sums evaluate(int level, bool coarse, const Motion& motion) {
-    const Sample sample(source_.size, coarse);
-    LevelMap& map = maps_[level];
-    map.moved->resize(sample.size * sizeof(float4));
-    plain::move_points<<<blocks(sample.size), block_>>>(source_, sample, pivot_.centre, motion,
-                                                        map.moved->as<float4>());
-    device::check_launch("ndt move_points");
-    port::RadiusSearch::Results found{};
-    if (map.tallies.voxels > 0) found = map.search->search(map.moved->as<float>(), sample.size);
-    plain::score_points<<<blocks(sample.size), block_>>>(map.moved->as<float4>(), sample.size,
-                                                         motion.position, map.voxels->as<Voxel>(),
-                                                         found, zeroed<plain::Totals>(*totals_));
-    device::check_launch("ndt score_points");
-    const auto totals = downloaded<plain::Totals>(*totals_);
-    source_dropped_ = totals[kDroppedLow];
-    Sums sums;
-    std::copy_n(totals.values, kSumCount, sums.values);
-    return sums;
-  }
-
- private:
-  using Array = std::unique_ptr<port::Array>;
-
   struct LevelMap {
     Array voxels;
     Array means;
-    Array moved;  // a level's own, as its size is the sample's and resizing reallocates
     std::unique_ptr<port::RadiusSearch> search;
     plain::Tallies tallies{};
   };
 
-  Array array() const { return toolkit_.make_array(); }
-  unsigned blocks(std::size_t threads) const {
-    return voxpix::detail::divide_up<std::size_t>(threads, block_);
+  PortMap(const port::Toolkit& toolkit, const Parameters& parameters, int block)
+      : levels_(plan_levels(parameters)),
+        block_(block),
+        points_(toolkit.make_array()),
+        cells_(toolkit.make_array()),
+        tallies_(toolkit.make_array()) {
+    for (int level = 0; level < levels_.count; ++level) {
+      maps_.push_back({toolkit.make_array(), toolkit.make_array(), toolkit.make_radius_search()});
+    }
   }
 
+  const Levels& levels() const { return levels_; }
+  const LevelMap& operator[](int level) const { return maps_[level]; }
+
   void build(PointView target) override {
-    target = uploaded(target, *target_points_);
+    target = uploaded(target, *points_);
     int cell_bits = 4;
     while ((std::size_t{2} << cell_bits) < 3 * target.size) ++cell_bits;
     const std::size_t cell_count = std::size_t{1} << cell_bits;
-    const std::size_t most_voxels = 1 + target.size / parameters_.min_voxel_points;
+    const std::size_t max_voxels = 1 + target.size / levels_.at[0].min_points;
     for (int level = 0; level < levels_.count; ++level) {
       LevelMap& map = maps_[level];
-      map.voxels->resize(most_voxels * sizeof(Voxel));
-      map.means->resize(most_voxels * sizeof(float4));
+      map.voxels->resize(max_voxels * sizeof(Voxel));
+      map.means->resize(max_voxels * sizeof(float4));
       auto* cells = zeroed<plain::Cell>(*cells_, cell_count);
       auto* tallies = zeroed<plain::Tallies>(*tallies_);
-      plain::add_to_cells<<<blocks(target.size), block_>>>(target, levels_, level, cells, cell_bits,
-                                                           tallies);
-      device::check_launch("ndt add_to_cells");
-      plain::fit_cells<<<blocks(cell_count), block_>>>(cells, cell_count, levels_.at[level],
-                                                       map.voxels->as<Voxel>(),
-                                                       map.means->as<float4>(), tallies);
-      device::check_launch("ndt fit_cells");
+      threads(target.size, block_)
+          .run("ndt add_to_cells", plain::add_to_cells, target, levels_, level, cells, cell_bits,
+               tallies);
+      threads(cell_count, block_)
+          .run("ndt fit_cells", plain::fit_cells, cells, cell_count, levels_.at[level],
+               map.voxels->as<Voxel>(), map.means->as<float4>(), tallies);
       map.tallies = downloaded<plain::Tallies>(*tallies_);
       if (map.tallies.voxels == 0) continue;
       map.search->build(map.means->as<float>(), map.tallies.voxels, levels_.at[level].size);
     }
   }
 
-  Counts solve(const Job& job) override {
-    source_ = uploaded(job.source, *source_points_);
-    plain::find_pivot<<<1, kWarpSize>>>(source_, zeroed<Pivot>(*device_pivot_));
-    device::check_launch("ndt find_pivot");
-    pivot_ = downloaded<Pivot>(*device_pivot_);
+ private:
+  Levels levels_;
+  int block_;
+  Array points_;
+  Array cells_;
+  Array tallies_;
+  std::vector<LevelMap> maps_;
+};
+
+/// It is also the optimiser's Reduction.
+class PortSolver final : public Solver {
+ public:
+  PortSolver(const port::Toolkit& toolkit, int block)
+      : block_(block),
+        points_(toolkit.make_array()),
+        totals_(toolkit.make_array()),
+        device_centre_(toolkit.make_array()) {
+    for (Array& moved : moved_) moved = toolkit.make_array();
+  }
+
+  Counts solve(const Map& map, const Job& job) override {
+    map_ = &static_cast<const PortMap&>(map);
+    source_ = uploaded(job.source, *points_);
+    threads(kWarpSize, kWarpSize)
+        .run("ndt find_rotation_centre", plain::find_rotation_centre, source_,
+             zeroed<RotationCentre>(*device_centre_));
+    centre_ = downloaded<RotationCentre>(*device_centre_);
     for (std::size_t guess = 0; guess < job.count; ++guess) {
-      job.solutions[guess] = to_solution(
-          optimise(*this, levels_, job.schedule, pivot_, to_motion(job.guesses[guess])), pivot_);
+      const Motion start = to_motion(job.guesses[guess]);
+      job.solutions[guess] =
+          to_solution(optimise(*this, map_->levels(), job.schedule, centre_, start), centre_);
     }
-    const plain::Tallies& tallies = maps_[job.schedule.last_level].tallies;
+    const plain::Tallies& tallies = (*map_)[job.schedule.last_level].tallies;
     return {source_dropped_, tallies.dropped, tallies.voxels};
   }
 
-  const port::Toolkit& toolkit_;
+  Linearisation<float> evaluate(int level, bool coarse, const Motion& motion) {
+    const Sample sample(source_.size, coarse);
+    const PortMap::LevelMap& map = (*map_)[level];
+    port::Array& moved = *moved_[level];
+    moved.resize(sample.size * sizeof(float4));
+    threads(sample.size, block_)
+        .run("ndt move_points", plain::move_points, source_, sample, centre_.point, motion,
+             moved.as<float4>());
+    port::RadiusSearch::Results found{};
+    if (map.tallies.voxels > 0) found = map.search->search(moved.as<float>(), sample.size);
+    threads(sample.size, block_)
+        .run("ndt score_points", plain::score_points, moved.as<float4>(), sample.size,
+             motion.position, map.voxels->as<Voxel>(), found, zeroed<plain::Totals>(*totals_));
+    const auto totals = downloaded<plain::Totals>(*totals_);
+    source_dropped_ = totals[kDroppedLow];
+    Linearisation<float> sums;
+    std::copy_n(totals.values, kSumCount, sums.values);
+    return sums;
+  }
+
+  static Step solve_step(const Model& model) { return model.solve_step(); }
+
+ private:
   int block_;
-  Array target_points_ = array();
-  Array source_points_ = array();
-  Array cells_ = array();
-  Array tallies_ = array();
-  Array totals_ = array();
-  Array device_pivot_ = array();
-  std::vector<LevelMap> maps_;
+  Array points_;
+  Array totals_;
+  Array device_centre_;
+  Array
+      moved_[kMaxLevels];  // each level's own, as its size is the sample's and resizing reallocates
+  const PortMap* map_ = nullptr;
   PointView source_;
-  Pivot pivot_{};
+  RotationCentre centre_{};
   std::size_t source_dropped_ = 0;
 };
 
+Engine make_port(const port::Toolkit& toolkit, Parameters parameters, const Execution& execution) {
+  parameters.neighbours = Neighbours::radius;
+  const int block = execution.block > 0 ? execution.block : 256;
+  return {parameters, execution, std::make_shared<PortMap>(toolkit, parameters, block),
+          std::make_shared<PortSolver>(toolkit, block)};
+}
+
 }  // namespace
 
-std::unique_ptr<Engine> make_thrust_engine(const Parameters& parameters,
-                                           const Execution& execution) {
-  return std::make_unique<Port>(port::kThrust, parameters, execution.block);
+Engine make_thrust(const Parameters& parameters, const Execution& execution) {
+  return make_port(port::kThrust, parameters, execution);
 }
 
 #if VOXPIX_HAVE_PCL_GPU
-std::unique_ptr<Engine> make_pcl_gpu_engine(const Parameters& parameters,
-                                            const Execution& execution) {
-  return std::make_unique<Port>(port::kPclGpu, parameters, execution.block);
+Engine make_pcl_gpu(const Parameters& parameters, const Execution& execution) {
+  return make_port(port::kPclGpu, parameters, execution);
 }
 #endif
 

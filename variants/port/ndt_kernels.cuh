@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/ndt/warp.cuh"
+#include "cuda/ndt/lane_math.cuh"
 #include "ndt/motion.hpp"
 #include "ndt/voxel.hpp"
 #include "port/toolkit.hpp"
@@ -21,7 +21,7 @@ struct Tallies {
 };
 
 /// The sums of one evaluation, with the count of unusable points at kDroppedLow.
-using Totals = Sums<double>;
+using Totals = Linearisation<double>;
 
 __device__ inline std::size_t thread_index() {
   return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
@@ -53,16 +53,16 @@ __global__ void fit_cells(const Cell* cells, std::size_t count, Level level, Vox
   if (thread_index() >= count) return;
   const Cell& cell = cells[thread_index()];
   Voxel voxel;
-  if (cell.points < level.least_points) return;
+  if (cell.points < level.min_points) return;
   if (!fit_voxel(cell.moments, cell.points, cell.key, level, voxel)) return;
   const unsigned index = atomicAdd(&tallies->voxels, 1);
   voxels[index] = voxel;
   means[index] = {voxel.mean.x, voxel.mean.y, voxel.mean.z, 1};
 }
 
-__global__ void find_pivot(PointView source, Pivot* pivot) {
-  const Pivot found = find_pivot_by_warp(source);
-  if (threadIdx.x == 0) *pivot = found;
+__global__ void find_rotation_centre(PointView source, RotationCentre* centre) {
+  const RotationCentre found = find_rotation_centre_by_warp(source);
+  if (threadIdx.x == 0) *centre = found;
 }
 
 /// An unusable point is sent out of every voxel's reach, since a search cannot take a NaN.
@@ -78,13 +78,13 @@ __global__ void move_points(PointView source, Sample sample, Float3 centre, Moti
 __global__ void score_points(const float4* moved, unsigned count, Float3 position,
                              const Voxel* voxels, port::RadiusSearch::Results found,
                              Totals* totals) {
-  Sums<float> sums{};
+  Linearisation<float> sums{};
   if (const std::size_t index = thread_index(); index < count) {
     const Float3 point{moved[index].x, moved[index].y, moved[index].z};
     const int neighbours = found.counts != nullptr ? found.counts[index] : 0;
     PointTerms<float> terms;
     for (int i = 0; i < neighbours; ++i) {
-      const Voxel voxel = voxels[found.indices[index * port::RadiusSearch::kMostResults + i]];
+      const Voxel voxel = voxels[found.indices[index * port::RadiusSearch::kMaxResults + i]];
       const Residual<float> residual(point, voxel.mean, voxel.precision);
       terms.add(expf(-0.5F * residual.distance), residual, voxel.precision);
     }

@@ -48,7 +48,7 @@ class OctreeSearch final : public RadiusSearch {
   }
 
   Results search(const float* queries, int count) override {
-    octree_.radiusSearch(borrow(queries, count), radius_, kMostResults, found_);
+    octree_.radiusSearch(borrow(queries, count), radius_, kMaxResults, found_);
     return {found_.data.ptr(), found_.sizes.ptr()};
   }
 

@@ -83,11 +83,11 @@ struct SearchAround {
     for (int run = 0; run < 9 && own != ndt::detail::kNoCell; ++run) {
       const CellKey first = own + ndt::detail::key_offset(-1, run % 3 - 1, run / 3 - 1);
       int at = thrust::lower_bound(thrust::seq, keys, keys + count, first) - keys;
-      for (; at < count && keys[at] <= first + 2 && found < RadiusSearch::kMostResults; ++at) {
+      for (; at < count && keys[at] <= first + 2 && found < RadiusSearch::kMaxResults; ++at) {
         const float4 point = points[order[at]];
         const Float3 offset{point.x - centre.x, point.y - centre.y, point.z - centre.z};
         if (dot(offset, offset) < radius * radius) {
-          indices[std::size_t{1} * query * RadiusSearch::kMostResults + found++] = order[at];
+          indices[std::size_t{1} * query * RadiusSearch::kMaxResults + found++] = order[at];
         }
       }
     }
@@ -117,7 +117,7 @@ class SortedGridSearch final : public RadiusSearch {
   }
 
   Results search(const float* queries, int count) override {
-    indices_.resize(std::size_t{1} * count * kMostResults);
+    indices_.resize(std::size_t{1} * count * kMaxResults);
     counts_.resize(count);
     thrust::for_each_n(
         thrust::device, thrust::counting_iterator<int>(0), count,

@@ -40,9 +40,9 @@ class Array2D {
 /// device.
 class RadiusSearch {
  public:
-  static constexpr int kMostResults = 27;
+  static constexpr int kMaxResults = 27;
 
-  /// Query i has counts[i] results, from indices[i * kMostResults] on. Both are on the device, and
+  /// Query i has counts[i] results, from indices[i * kMaxResults] on. Both are on the device, and
   /// last until the next search.
   struct Results {
     const int* indices;

@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "add_engines.hpp"
 #include "common/checks.hpp"
+#include "engines.hpp"
 
 namespace voxpix::add::detail {
 namespace {

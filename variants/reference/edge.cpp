@@ -4,19 +4,18 @@
 #include <utility>
 #include <vector>
 
-#include "edge/validation.hpp"
-#include "edge_engines.hpp"
+#include "engines.hpp"
 
 namespace voxpix::edge::detail {
 namespace {
 
 /// cv::Canny's definition, one step after another.
-class Reference {
+class Reference final : public EngineFor<Reference> {
  public:
   explicit Reference(const Parameters& parameters) : parameters_(parameters) {}
 
   template <class Pixel>
-  void detect(const Job<Pixel>& job) {
+  void run(const Job<Pixel>& job) {
     check_job_on_host(job);
     const double cap = sizeof(Pixel) == 1 ? 32767 : INFINITY;
     double low = parameters_.low;
@@ -138,7 +137,7 @@ class Reference {
 }  // namespace
 
 std::unique_ptr<Engine> make_reference(const Parameters& parameters, const Execution&) {
-  return std::make_unique<EngineFor<Reference>>(parameters);
+  return std::make_unique<Reference>(parameters);
 }
 
 }  // namespace voxpix::edge::detail

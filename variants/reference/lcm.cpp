@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
+#include "engines.hpp"
 #include "lcm/host_engine.hpp"
 #include "lcm/packed_image.hpp"
-#include "lcm_engines.hpp"
 
 namespace voxpix::lcm::detail {
 namespace {
@@ -142,7 +142,7 @@ class ReferenceEngine final : public HostEngine<ReferenceEngine> {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_reference_engine(const Parameters& parameters, const Execution&) {
+std::unique_ptr<Engine> make_reference(const Parameters& parameters, const Execution&) {
   return std::make_unique<ReferenceEngine>(parameters);
 }
 

@@ -69,10 +69,10 @@ double contrast_of_columns(const std::vector<double>& ranks, std::size_t floats)
 /// A scan's columns differ in their sign or size, in whatever order its points come. Read at
 /// another stride, each is the same mixture.
 void require_kitti_stride(const std::string& sample, std::uint64_t file_bytes) {
-  constexpr std::size_t kLeastValues = 400;  // so that chance gives far less than kPlain
+  constexpr std::size_t kMinValues = 400;  // so that chance gives far less than kPlain
   constexpr double kPlain = 0.05;
   std::vector<float> values(sample.size() / sizeof(float));
-  if (values.size() < kLeastValues) return;
+  if (values.size() < kMinValues) return;
   std::memcpy(values.data(), sample.data(), values.size() * sizeof(float));
   for (float& value : values) value = std::isnan(value) ? 0 : value;
   const std::vector<double> by_value = ranks_of(values);
@@ -122,7 +122,7 @@ CloudTable read_bin(const InputFile& file, int floats) {
 }
 
 void write_bin(std::ostream& file, const CloudTable& table, int floats) {
-  constexpr double kMostRounding = 5e-4;
+  constexpr double kMaxRounding = 5e-4;
   std::vector<Field> values = {table.axis(0), table.axis(1), table.axis(2)};
   for (const Field& field : table.plain_fields()) {
     const auto is_field = [&](const Field& axis) { return axis.offset == field.offset; };
@@ -142,7 +142,7 @@ void write_bin(std::ostream& file, const CloudTable& table, int floats) {
       const char* from = table.point(index) + field.offset;
       const double value = load_double(from, field.type);
       row[column] = field.type.is<float>() ? load<float>(from) : static_cast<float>(value);
-      if (std::abs(row[column] - value) > kMostRounding) {
+      if (std::abs(row[column] - value) > kMaxRounding) {
         refuse("its floats cannot hold {} of field {}; write a .pcd", value, excerpt(field.name));
       }
     }

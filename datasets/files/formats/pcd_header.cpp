@@ -21,7 +21,7 @@ Entries read_entries(Lines& lines) {
   Words words;
   while (entries.count("data") == 0) {
     if (!lines.next()) refuse("it is cut short: the header has no DATA line");
-    split(lines.line(), words, kMostValues + 1);
+    split(lines.line(), words, kMaxValues + 1);
     if (words[0][0] == '#') continue;
     const std::string keyword = lower_case(words[0]);
     if (std::find(keywords.begin(), keywords.end(), keyword) == keywords.end()) {

@@ -9,7 +9,7 @@
 namespace voxpix::datasets {
 namespace {
 
-constexpr std::uint64_t kMostTextBytes = std::uint64_t{32} << 30;
+constexpr std::uint64_t kMaxTextBytes = std::uint64_t{32} << 30;
 
 void append(CloudTable& table, double value) {
   table.data.resize(table.data.size() + sizeof value);
@@ -34,7 +34,7 @@ std::string column_name(const Field& field, std::size_t index) {
 }  // namespace
 
 CloudTable read_text(const InputFile& file) {
-  if (file.size() > kMostTextBytes) refuse("it is past the limit of 32 GiB for text");
+  if (file.size() > kMaxTextBytes) refuse("it is past the limit of 32 GiB for text");
   require_text(file.text(0, 4096));
   CloudTable table;
   for (const char* name : {"x", "y", "z"}) table.add_field(name, ScalarType::of<double>());

@@ -9,7 +9,7 @@ namespace voxpix::datasets {
 namespace {
 
 constexpr std::string_view kDelimiters = ";\t, ";  // the likeliest to be meant comes first
-constexpr std::size_t kMostLinesAbove = 200;
+constexpr std::size_t kMaxLinesAbove = 200;
 
 /// The column names on a line, without comment marks and units: `//X [m]` gives `X`.
 Names names_on(std::string_view line, char delimiter) {
@@ -149,8 +149,7 @@ void fit_to_row(Header& header, const Split& row) {
 void name_columns(TextLayout& layout) {
   for (std::size_t column = 0; column < layout.names.size(); ++column) {
     std::string& name = layout.names[column];
-    std::replace_if(
-        name.begin(), name.end(), [](unsigned char c) { return c <= ' '; }, '_');
+    std::replace_if(name.begin(), name.end(), [](unsigned char c) { return c <= ' '; }, '_');
     if (name.empty()) name = fmt::format("column_{}", column + 1);
   }
   for (int axis = 0; axis < 3; ++axis) layout.names[layout.axes[axis]] = "xyz"[axis];
@@ -165,7 +164,7 @@ bool split_cells(std::string_view line, char delimiter, Words& cells) {
   };
   cells.clear();
   const char* end = line.data() + line.size();
-  for (const char* at = line.data(); cells.size() <= kMostValues; ++at) {
+  for (const char* at = line.data(); cells.size() <= kMaxValues; ++at) {
     const char* cell = std::find_if_not(at, end, pads);
     if (cell == end && delimiter == ' ') break;
     for (at = cell; at != end && *at == '"'; ++at) {  // goes round again for a doubled quote
@@ -192,7 +191,7 @@ TextLayout find_layout(std::string_view text) {
   std::optional<Header> header;
   std::string_view above;
   Lines lines(text);
-  for (std::size_t skipped = 0; skipped < kMostLinesAbove && lines.next(); ++skipped) {
+  for (std::size_t skipped = 0; skipped < kMaxLinesAbove && lines.next(); ++skipped) {
     Split row = is_comment(lines.line()) ? Split() : best_split(lines.line());
     if (auto found = header_on(lines.line(), row)) {
       if (!header || header->in_comment || !found->in_comment) header = std::move(found);
@@ -214,7 +213,7 @@ TextLayout find_layout(std::string_view text) {
         require_no_column_numbers(row, lines);
         layout.names.resize(row.cells.size());
       }
-      if (layout.names.size() > kMostValues) refuse("it has more than {} columns", kMostValues);
+      if (layout.names.size() > kMaxValues) refuse("it has more than {} columns", kMaxValues);
       name_columns(layout);
       return layout;
     }

@@ -28,10 +28,10 @@ bool TextRows::next() {
 }
 
 void TextRows::read_cells() {
-  constexpr int kMostBreaksInCells = 100;
+  constexpr int kMaxBreaksInCells = 100;
   const std::size_t line = lines_.number();
   for (int breaks = 0; !split_cells(lines_.line(), layout_.delimiter, cells_); ++breaks) {
-    if (breaks == kMostBreaksInCells || !lines_.extend())
+    if (breaks == kMaxBreaksInCells || !lines_.extend())
       refuse("line {}: a quote stays open", line);
   }
 }

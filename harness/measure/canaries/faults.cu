@@ -1,4 +1,4 @@
-#include "cuda/check.hpp"
+#include "cuda/launch.hpp"
 #include "device/buffer.hpp"
 #include "measure/canaries/canary.hpp"
 
@@ -33,16 +33,14 @@ __global__ void wait_outside_the_mask(unsigned* words) {
 void walk_then(void (*fault)(unsigned*), const Walk& task) {
   gpu_sound(task);
   const device::Buffer<unsigned> scratch(kThreads);
-  fault<<<1, kThreads, 0, task.stream>>>(scratch.data());
-  device::check_launch("a canary");
+  device::Launch(1, kThreads, task.stream).run("a canary", fault, scratch.data());
   device::synchronize(task.stream);
 }
 
 }  // namespace
 
 void gpu_sound(const Walk& task) {
-  walk_alone<<<1, 1, 0, task.stream>>>(task);
-  device::check_launch("walk_alone");
+  device::Launch(1, 1, task.stream).run("walk_alone", walk_alone, task);
 }
 
 void overrun(const Walk& task) { walk_then(write_past_the_end, task); }

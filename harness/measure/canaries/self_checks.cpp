@@ -9,7 +9,7 @@
 namespace voxpix::harness {
 namespace {
 
-constexpr double kLeastColdRatio = 1.2;
+constexpr double kMinColdRatio = 1.2;
 
 Measurement measure_canary(const std::string& name, Scope scope) {
   const Problem problem = canary_problem();
@@ -31,7 +31,7 @@ SelfCheck compare_cold_and_warm(const std::string& name, const std::string& proc
   const Measurement cold = measure_canary(name, Scope::resident_cold);
   const double ratio = median(cold.samples.ms) / median(warm.samples.ms);
   return {"cold is colder on the " + processor,
-          warm.verdict.verified && cold.verdict.verified && ratio >= kLeastColdRatio,
+          warm.verdict.verified && cold.verdict.verified && ratio >= kMinColdRatio,
           fmt::format("{:.2f} times the warm time", ratio)};
 }
 

@@ -15,7 +15,7 @@ namespace voxpix::harness {
 namespace {
 
 constexpr std::size_t kDeviceBytesAJob = std::size_t{4} << 30;
-constexpr int kMostParallelJobs = 8;  // they take turns on the GPU, so each slows the others
+constexpr int kMaxParallelJobs = 8;  // they take turns on the GPU, so each slows the others
 
 const std::vector<std::pair<std::string, std::string>> kCanaries = {{"overrun", "memcheck"},
                                                                     {"leak", "memcheck"},
@@ -35,7 +35,7 @@ int parallel_jobs(const Sanitizer& sanitizer) {
   if (sanitizer.parallel_jobs > 0) return sanitizer.parallel_jobs;
   if (!device::available() || gpu::facts().exclusive) return 1;
   return std::clamp<int>(gpu::facts().memory_bytes / kDeviceBytesAJob, 1,
-                         std::min(cpu::threads(), kMostParallelJobs));
+                         std::min(cpu::threads(), kMaxParallelJobs));
 }
 
 Names command_of(const Job& job, const std::string& program, const std::string& sweep_file) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <regex>
 #include <sstream>
 
 namespace voxpix::harness {
@@ -66,6 +67,22 @@ std::string without_arguments(const std::string& code) {
   return bare;
 }
 
+/// The function that a place names. CUDA 12 began by printing `0x70 in FILE:9:FUNCTION`, and later
+/// changed to `FUNCTION+0x70 in FILE:9`.
+std::string function_in(const std::string& place) {
+  static const std::regex before("^ *(0x[0-9a-f]+ in )?([^:]*:[0-9]+:)?");
+  static const std::regex after(R"((\+0x| in | ?\[).*)");
+  return std::regex_replace(std::regex_replace(place, before, ""), after, "");
+}
+
+/// CUDA 13 leaves its own insides out of a backtrace, and CUDA 12 does not. PCL's containers only
+/// copy what we put in them.
+bool only_passes_a_copy_on(const std::string& function) {
+  return function.empty() || starts(function, "cuda") || starts(function, "cuMem") ||
+         starts(function, "libcudart") || starts(function, "__cudart") ||
+         has(function, "DeviceMemory");
+}
+
 /// The code at fault, if any: "at …" under the heading, or in it for a race.
 std::string place_of(const Report& report) {
   const std::size_t access = report.heading.find(" access at ");
@@ -74,20 +91,20 @@ std::string place_of(const Report& report) {
   }
   for (const std::string& line : report.details) {
     if (starts(line, "at ")) return without_arguments(line.substr(3));
-    // For a copy, whoever called CUDA. PCL's containers only copy what we put in them.
-    const bool calls_cuda = starts(line, "Host Frame: ") && !starts(line, "Host Frame: cu") &&
-                            !has(line, "DeviceMemory");
-    if (starts(report.heading, "Host API") && calls_cuda)
-      return without_arguments(line.substr(12, line.rfind(" [0x") - 12));
+    if (!starts(report.heading, "Host API") || !starts(line, "Host Frame:")) continue;
+    // For a copy, whoever called CUDA.
+    std::string function = function_in(without_arguments(line.substr(11)));
+    if (!only_passes_a_copy_on(function)) return function;
   }
   return "";
 }
 
 /// It is ours unless the code at fault is plainly another's.
 std::string owner_of(const Report& report, const std::string& place) {
-  if (place.empty() || has(place, "voxpix")) return "voxpix";
-  if (has(place, "pcl::")) return "pcl";
-  if (has(place, "cub::") || has(place, "thrust::")) return "nvidia";
+  const std::string function = function_in(place);
+  if (function.empty() || has(function, "voxpix")) return "voxpix";
+  if (has(function, "pcl::")) return "pcl";
+  if (has(function, "cub::") || has(function, "thrust::")) return "nvidia";
   const bool through_npp = std::any_of(report.details.begin(), report.details.end(),
                                        [](const std::string& line) { return has(line, "libnpp"); });
   return through_npp ? "nvidia" : "voxpix";

@@ -11,8 +11,8 @@
 namespace voxpix::harness {
 namespace {
 
-constexpr std::size_t kMostFindings = 10;
-constexpr std::size_t kMostLogBytes = 16 << 10;
+constexpr std::size_t kMaxFindings = 10;
+constexpr std::size_t kMaxLogBytes = 16 << 10;
 
 const Names kBestToWorst = {"clean",     "theirs", "incomplete", "no_sanitizer",
                             "timed_out", "failed", "findings"};
@@ -33,7 +33,7 @@ Json entry_of(const Job& job, const JobResult& result) {
   if (!result.judged.reason.empty()) entry["reason"] = result.judged.reason;
   std::set<std::string> places;
   for (const auto& [what, where, owner] : result.judged.findings) {
-    if (places.size() == kMostFindings || !places.insert(where).second) continue;
+    if (places.size() == kMaxFindings || !places.insert(where).second) continue;
     entry["findings"].push_back({{"what", what}, {"where", where}, {"owner", owner}});
   }
   if (job.is_canary) entry["caught"] = result.judged.verdict == "findings";
@@ -88,7 +88,7 @@ bool record_jobs(const std::vector<Job>& jobs, const Sanitizer& sanitizer,
                              (job.input == "awkward" ? "" : "-" + job.input);
     if (entry["verdict"] != "clean" && !result.log.empty()) {
       entry["log"] = "sanitizer/" + name + ".log";
-      write_text(folder.file(entry["log"]), result.log.substr(0, kMostLogBytes));
+      write_text(folder.file(entry["log"]), result.log.substr(0, kMaxLogBytes));
     }
     passed = passed && entry.value("caught", worse(entry["verdict"], "theirs") == "theirs");
     put_entry(document[job.is_canary ? "canaries" : "jobs"], entry,

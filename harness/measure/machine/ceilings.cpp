@@ -19,7 +19,7 @@ double median_ms(int samples, const Timed& run) {
 double billions_a_second(double count, double milliseconds) { return count / milliseconds / 1e6; }
 
 double gpu_copy_rate(Stream stream) {
-  const std::size_t free_bytes = gpu::facts().memory_bytes - gpu::used_bytes();
+  const std::size_t free_bytes = gpu::free_bytes();
   const device::Buffer<std::byte> from(std::min<std::size_t>(1 << 30, free_bytes >> 22 << 20));
   const device::Buffer<std::byte> to(from.bytes());
   device::fill(from.data(), 0x5a, from.bytes(), stream);

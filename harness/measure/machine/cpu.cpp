@@ -10,7 +10,7 @@
 #include <fstream>
 #include <vector>
 
-#include "api/backend.hpp"
+#include "cpu/threads.hpp"
 
 namespace voxpix::harness::cpu {
 namespace {
@@ -61,14 +61,16 @@ void evict_l2(int threads) {
   static const std::vector<char> filler(4 * std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 2L << 20), 1);
   constexpr std::size_t kLineBytes = 64;
   const volatile char* bytes = filler.data();
-#pragma omp parallel num_threads(threads)
-  for (std::size_t at = 0; at < filler.size(); at += kLineBytes) static_cast<void>(bytes[at] + 0);
+  const auto read_all = [&] {
+    for (std::size_t at = 0; at < filler.size(); at += kLineBytes) static_cast<void>(bytes[at] + 0);
+  };
+  detail::parallel_parts(threads, threads, [&](int /*part*/) { read_all(); });
 }
 
 void wait_until_quiet() {
   omp_pause_resource_all(omp_pause_soft);
-  constexpr int kMostMilliseconds = 200;
-  for (int waited = 0; waited < kMostMilliseconds && running_threads() > 1; ++waited) usleep(1000);
+  constexpr int kMaxMilliseconds = 200;
+  for (int waited = 0; waited < kMaxMilliseconds && running_threads() > 1; ++waited) usleep(1000);
 }
 
 }  // namespace voxpix::harness::cpu

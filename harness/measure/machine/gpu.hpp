@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include <voxpix/execution.hpp>
+#include "device/runtime.hpp"
 
 // What the harness needs of CUDA beyond device/runtime.hpp. Call these only where
 // `device::available()`.
@@ -26,8 +26,15 @@ struct Facts {
 /// Creates no context.
 const Facts& facts();
 
-/// By every process, as the driver counts it.
-std::size_t used_bytes();
+/// Makes a GPU the calling thread's. Throws Unavailable if it cannot be used.
+void select(int ordinal);
+
+/// On the whole card, so other processes change it.
+std::size_t free_bytes();
+
+/// What this process holds on the card, as NVML counts it. Where NVML does not list the process, as
+/// in many containers, it is what voxpix's own allocator holds.
+std::size_t own_bytes();
 
 /// The milliseconds between two events around what `enqueue` puts on the stream.
 double time_on_stream(Stream stream, const std::function<void()>& enqueue);
@@ -41,6 +48,12 @@ double launch_arithmetic(Stream stream);
 
 /// Ends this process's context, which is when compute-sanitizer looks for leaks.
 void end_context();
+
+/// For a process whose children do the work. Probing the GPU creates a context, which would take
+/// their memory, or the whole card in exclusive mode.
+inline void leave_to_children() {
+  if (device::available()) end_context();
+}
 
 // From NVML, which comes with the driver. Each gives nothing where NVML does not answer.
 enum class Clock { sm = 1, memory = 2 };

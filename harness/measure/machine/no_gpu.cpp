@@ -14,7 +14,8 @@ namespace {
 }  // namespace
 
 const Facts& facts() { refuse(); }
-std::size_t used_bytes() { refuse(); }
+void select(int) { refuse(); }
+std::size_t free_bytes() { refuse(); }
 double time_on_stream(Stream, const std::function<void()>&) { refuse(); }
 void evict_l2(Stream) { refuse(); }
 void launch_empty_kernel(Stream) { refuse(); }

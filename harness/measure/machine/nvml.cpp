@@ -1,4 +1,5 @@
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <array>
 
@@ -35,6 +36,25 @@ std::optional<unsigned> read_clock(const char* function, Clock clock) {
 }
 
 }  // namespace
+
+std::size_t own_bytes() {
+  struct ProcessInfo {  // nvmlProcessInfo_v2_t
+    unsigned id;
+    unsigned long long bytes;
+    unsigned gpu_instance;
+    unsigned compute_instance;
+  };
+  std::array<ProcessInfo, 256> processes{};
+  auto count = static_cast<unsigned>(processes.size());
+  if (card() != nullptr &&
+      succeeds("nvmlDeviceGetComputeRunningProcesses_v3", card(), &count, processes.data())) {
+    for (const ProcessInfo& process : processes) {
+      const bool is_known = process.bytes != ~0ULL;
+      if (static_cast<pid_t>(process.id) == getpid() && is_known) return process.bytes;
+    }
+  }
+  return device::bytes_in_use();
+}
 
 std::optional<std::string> driver_version() {
   std::array<char, 80> text{};

@@ -18,15 +18,15 @@ namespace {
 
 using Document = nlohmann::json;
 
-constexpr std::size_t kMostBytes = 1 << 20;
-constexpr int kMostDepth = 16;
+constexpr std::size_t kMaxBytes = 1 << 20;
+constexpr int kMaxDepth = 16;
 
 std::string read_text(const std::string& file, const Node& blamed) {
   std::ifstream stream(file, std::ios::binary);
-  std::string text(kMostBytes + 1, '\0');
-  if (!stream || stream.read(text.data(), kMostBytes + 1).bad()) blamed.fail(std::strerror(errno));
+  std::string text(kMaxBytes + 1, '\0');
+  if (!stream || stream.read(text.data(), kMaxBytes + 1).bad()) blamed.fail(std::strerror(errno));
   text.resize(stream.gcount());
-  if (text.size() > kMostBytes) blamed.fail("a sweep file may hold at most 1 MB");
+  if (text.size() > kMaxBytes) blamed.fail("a sweep file may hold at most 1 MB");
   if (text.find('\0') != std::string::npos) blamed.fail("it is not UTF-8 text; save it as UTF-8");
   return text;
 }
@@ -36,7 +36,7 @@ struct Guard : nlohmann::detail::json_sax_acceptor<Document> {
   explicit Guard(const Node& file) : blamed(file) {}
 
   bool start_object(std::size_t) {
-    if (keys.size() == kMostDepth) blamed.fail("it nests deeper than 16 levels");
+    if (keys.size() == kMaxDepth) blamed.fail("it nests deeper than 16 levels");
     keys.emplace_back();
     return true;
   }

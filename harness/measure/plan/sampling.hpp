@@ -21,7 +21,7 @@ struct Sampling {
 
 struct SamplingKey {
   const char* name;
-  double Sampling::*value;
+  double Sampling::* value;
   double least;
   double most;
   bool whole;

@@ -10,8 +10,8 @@ namespace voxpix::harness {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr double kMostPoints = 100'000;
-constexpr std::size_t kMostIncludes = 256;
+constexpr double kMaxPoints = 100'000;
+constexpr std::size_t kMaxIncludes = 256;
 
 Sampling read_sampling(const Node& owner, Sampling sampling) {
   const auto node = owner.find("sampling");
@@ -65,7 +65,7 @@ struct Reader {
   void read_file(const fs::path& file, const Sampling& inherited) {
     const Node root = Node::read(file);
     if (!files.insert(fs::weakly_canonical(file)).second) root.fail("it is included twice");
-    if (files.size() > kMostIncludes + 1) root.fail("more than 256 files are included");
+    if (files.size() > kMaxIncludes + 1) root.fail("more than 256 files are included");
     root.allow({"version", "about", "include", "sampling", "cases"});
     if (const auto version = root.find("version"); version && version->number(1, 1e9, true) > 1) {
       version->fail("this voxpix reads version 1");
@@ -92,7 +92,7 @@ struct Reader {
         &known_problems()[node.at("problem").choice("problem", names_of(known_problems()))];
     one.sampling = read_sampling(node, inherited);
     one.points = expand_points(node, *one.problem);
-    auto inputs = expand_inputs(node, one, (kMostPoints - points) / one.points.size());
+    auto inputs = expand_inputs(node, one, (kMaxPoints - points) / one.points.size());
     points += inputs.size() * one.points.size();
     one.varied = varied_axes(*one.problem, inputs);
     cases.emplace_back(std::move(one), std::move(inputs));

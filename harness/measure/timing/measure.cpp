@@ -95,7 +95,7 @@ Measurement measure(Workload& workload, const Point& point, const Sampling& samp
     device::synchronize(nullptr);
   }
   const double allocated_before = device::bytes_in_use();
-  const double used_before = on_gpu ? gpu::used_bytes() : 0;
+  const double used_before = on_gpu ? gpu::own_bytes() : 0;
 
   const Rig rig(workload, point);
   Measurement result;
@@ -104,7 +104,7 @@ Measurement measure(Workload& workload, const Point& point, const Sampling& samp
   if (on_gpu) {
     result.gpu_mhz = gpu::megahertz(gpu::Clock::sm);
     result.device_memory = {{"allocated_bytes", device::bytes_in_use() - allocated_before},
-                            {"driver_bytes", std::max(gpu::used_bytes() - used_before, 0.0)}};
+                            {"driver_bytes", std::max(gpu::own_bytes() - used_before, 0.0)}};
   }
   result.verdict = rig.trial().verify();
   result.work = rig.trial().work();
@@ -120,7 +120,7 @@ Soak soak(Workload& workload, const Point& point, int frames) {
     for (; done < 1LL * frames * tenth / 10; ++done) rig.prepare_and_time_run();
     result.frames.push_back(done);
     result.host_bytes.push_back(cpu::resident_bytes());
-    result.device_bytes.push_back(rig.on_gpu() ? gpu::used_bytes() : 0);
+    result.device_bytes.push_back(rig.on_gpu() ? gpu::own_bytes() : 0);
   }
   result.verdict = rig.trial().verify();
   result.flat = result.host_bytes.back() - result.host_bytes.front() <= kFlatBytes &&

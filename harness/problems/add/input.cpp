@@ -17,7 +17,7 @@ namespace voxpix::harness {
 namespace {
 
 constexpr std::size_t kPointsASeed = 1 << 16;
-constexpr std::size_t kMostBytes = std::size_t{16} << 30;
+constexpr std::size_t kMaxBytes = std::size_t{16} << 30;
 
 /// Uniform within 64 m of the origin along each axis.
 void fill_uniform(MutablePointView points, datasets::Random& random) {
@@ -73,8 +73,7 @@ AddInput::AddInput(const Settings& settings) {
   const auto scan = random ? std::vector<std::array<float, 4>>() : scan_of(settings);
   points_.size = random ? settings.integer("points") : scan.size();
   points_.stride = settings.integer("stride");
-  if (bytes() > kMostBytes)
-    throw InvalidArgument("points times stride is past the limit of 16 GiB");
+  if (bytes() > kMaxBytes) throw InvalidArgument("points times stride is past the limit of 16 GiB");
   words_.reset(new float[bytes() / sizeof(float)]);
   points_.data = words_.get();
 

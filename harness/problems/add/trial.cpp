@@ -1,14 +1,16 @@
 #include "problems/add/trial.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <optional>
 
 #include <fmt/core.h>
 
-#include "add_engines.hpp"
+#include "cpu/threads.hpp"
 #include "problems/placed_buffer.hpp"
 #include "problems/split.hpp"
+#include "studies/studies.hpp"
 
 namespace voxpix::harness {
 namespace {
@@ -18,11 +20,14 @@ namespace {
 template <class Work>
 std::size_t sum_over_pieces(PointView points, Work work) {
   const std::size_t each = std::max<std::size_t>(1, (1 << 18) / points.stride);
-  std::size_t sum = 0;
-#pragma omp parallel for reduction(+ : sum) if (points.extent_bytes() > (64 << 20))
-  for (std::size_t first = 0; first < points.size; first += each) {
-    sum += work(first, std::min(each, points.size - first));
-  }
+  const int threads = points.extent_bytes() > (64 << 20) ? detail::thread_count({}) : 1;
+  const std::size_t pieces = detail::divide_up(points.size, each);
+  std::atomic<std::size_t> sum{0};
+  detail::parallel_parts(threads, threads, [&](int part) {
+    for (auto piece = pieces * part / threads; piece < pieces * (part + 1) / threads; ++piece) {
+      sum += work(piece * each, std::min(each, points.size - piece * each));
+    }
+  });
   return sum;
 }
 
@@ -87,7 +92,7 @@ class AddTrial : public Trial {
     verdict.verified = wrong == 0;
     if (wrong > 0) verdict.reason = fmt::format("{} of {} points differ", wrong, points_.size);
     verdict.accuracy["wrong_points"] = wrong;
-    if (const auto* split = dynamic_cast<const add::detail::SplitEngine*>(engine_.get())) {
+    if (const auto* split = dynamic_cast<const detail::Splitting*>(engine_.get())) {
       report_loads(split->loads(), verdict);
     }
     return verdict;

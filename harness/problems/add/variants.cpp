@@ -1,7 +1,7 @@
 #include "problems/add/variants.hpp"
 
-#include "add_engines.hpp"
 #include "build_config.hpp"
+#include "studies/studies.hpp"
 
 namespace voxpix::harness {
 namespace {

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "add/engine.hpp"
-#include "common/partition.hpp"
 #include "problems/variant.hpp"
+#include "studies/partition.hpp"
 
 namespace voxpix::harness {
 

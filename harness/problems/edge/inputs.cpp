@@ -4,7 +4,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "edge/validation.hpp"
+#include "edge/engine.hpp"
 #include "files/image.hpp"
 #include "generators/edge_images.hpp"
 #include "real_data.hpp"

@@ -35,15 +35,16 @@ Npp16s whole(double threshold) { return static_cast<Npp16s>(std::clamp(threshold
 
 class NppCanny final : public EdgePeer {
  public:
-  NppCanny(const edge::Parameters& parameters, Stream stream)
+  NppCanny(const edge::Parameters& parameters, const Execution& execution)
       : first_(whole(parameters.low)),
         second_(whole(parameters.high.value_or(parameters.low))),
         norm_(parameters.norm == edge::Norm::l2 ? nppiNormL2 : nppiNormL1),
-        context_(context_for(stream)) {}
+        context_(context_for(execution.stream)),
+        queue_(execution) {}
 
   using EdgePeer::detect;
   void detect(const Job& job) override {
-    staging_.run(job, context_.hStream, [&](const Job& resident) { queue(resident); });
+    staging_.run(job, [&](const Job& resident) { queue(resident); });
   }
 
  private:
@@ -67,15 +68,16 @@ class NppCanny final : public EdgePeer {
   Npp16s second_;
   NppiNorm norm_;
   NppStreamContext context_;
-  edge::detail::Staging staging_;
-  device::Buffer<Npp8u> scratch_;
+  device::Queue queue_;
+  edge::detail::Staging staging_{queue_};
+  device::Scratch<Npp8u> scratch_{queue_};
 };
 
 }  // namespace
 
 std::unique_ptr<edge::detail::Engine> make_npp_canny(const edge::Parameters& parameters,
                                                      const Execution& execution) {
-  return std::make_unique<NppCanny>(parameters, execution.stream);
+  return std::make_unique<NppCanny>(parameters, execution);
 }
 
 }  // namespace voxpix::harness

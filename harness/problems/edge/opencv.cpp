@@ -3,7 +3,7 @@
 #include <opencv2/core/utility.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "api/backend.hpp"
+#include "cpu/threads.hpp"
 #include "problems/edge/peer.hpp"
 #include "problems/edge/variants.hpp"
 

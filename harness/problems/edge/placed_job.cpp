@@ -1,6 +1,6 @@
 #include "problems/edge/placed_job.hpp"
 
-#include "edge/validation.hpp"
+#include "edge/engine.hpp"
 
 namespace voxpix::harness {
 

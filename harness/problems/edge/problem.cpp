@@ -2,7 +2,7 @@
 
 #include <voxpix/error.hpp>
 
-#include "edge/validation.hpp"
+#include "edge/engine.hpp"
 #include "problems/edge/inputs.hpp"
 #include "problems/edge/variants.hpp"
 #include "problems/edge/workload.hpp"

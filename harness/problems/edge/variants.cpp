@@ -3,14 +3,14 @@
 #include <voxpix/error.hpp>
 
 #include "build_config.hpp"
-#include "edge_engines.hpp"
+#include "studies/studies.hpp"
 
 namespace voxpix::harness {
 
 const VariantTable<edge::detail::EngineFactory>& edge_variants() {
   using namespace edge::detail;
-  static const std::vector<int> strip_blocks = {kStripBlock, 64, 128, 512};
-  static const std::vector<int> plain_blocks = {kPlainBlock, 64, 128, 512, 1024};
+  static const std::vector<int> strip_blocks = {256, 64, 128, 512};
+  static const std::vector<int> plain_blocks = {256, 64, 128, 512, 1024};
   static const VariantTable<EngineFactory> table = {
       {{"reference", Role::reference, Processor::serial}, make_reference},
       {{"cpu", Role::ours, Processor::threaded}, make_cpu},

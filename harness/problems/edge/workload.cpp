@@ -2,7 +2,7 @@
 
 #include <voxpix/error.hpp>
 
-#include "edge_engines.hpp"
+#include "engines.hpp"
 #include "problems/edge/inputs.hpp"
 #include "problems/edge/judge.hpp"
 #include "problems/edge/variants.hpp"
@@ -89,7 +89,7 @@ class EdgeWorkload final : public Workload {
   }
 
   Work work() const {
-    // Sobel 10, the magnitude 3, the direction 7, two rivals and the threshold 3.
+    // Sobel 10, the magnitude 3, the direction 7, two neighbours and the threshold 3.
     constexpr double kOperations = 23;
     const double pixels = frames_.total();
     const double bytes = pixels * (frames_.elemSize() + 1 + (maps_ ? sizeof(float) + 1 : 0));

@@ -3,8 +3,6 @@
 #include <cmath>
 #include <exception>
 
-#include "lcm/pipeline.hpp"
-#include "lcm_engines.hpp"
 #include "problems/picture.hpp"
 
 namespace voxpix::lcm {
@@ -14,7 +12,7 @@ const std::vector<double> kRocSteps{1, 1.5, 2,  2.5, 3,  4,  5,  6,  7,  8,
                                     9, 10,  12, 14,  16, 18, 20, 25, 30, 40};
 
 FrameAnswer answer_for(const Batch& frame, const Parameters& parameters) {
-  detail::Pipeline reference(detail::make_reference_engine, parameters, {});
+  Detector reference(parameters, {Backend::reference});
   FrameAnswer answer{cv::Mat1f(frame.pixels.size()), 0, Findings()};
   answer.threshold =
       frame.visit([&](auto view) { return reference.detect(view, {}).front().threshold; });

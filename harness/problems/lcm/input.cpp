@@ -8,7 +8,7 @@
 #include "common/checks.hpp"
 #include "files/image.hpp"
 #include "generators/infrared.hpp"
-#include "lcm/pipeline.hpp"
+#include "lcm/engine.hpp"
 #include "real_data.hpp"
 
 namespace voxpix::lcm {

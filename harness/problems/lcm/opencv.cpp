@@ -6,7 +6,7 @@
 #include <opencv2/core/utility.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "api/backend.hpp"
+#include "cpu/threads.hpp"
 #include "lcm/formulas.hpp"
 #include "lcm/host_engine.hpp"
 #include "lcm/packed_image.hpp"
@@ -22,7 +22,7 @@ using namespace detail;
 using voxpix::detail::divide_up;
 
 constexpr int kBandPixels = 1 << 17;
-constexpr int kFewestBandRows = 32;
+constexpr int kMinBandRows = 32;
 
 template <class Pixel>
 cv::Mat mat_of(ImageView<Pixel> view) {
@@ -124,7 +124,7 @@ class OpenCvEngine final : public HostEngine<OpenCvEngine> {
     if (cv::getNumThreads() != threads) cv::setNumThreads(threads);
     const auto map = resize_image(map_, frames.width, frames.height, frames.frames);
     const int shared_out = divide_up(frames.height, divide_up(threads, frames.frames));
-    const int rows = std::max(kFewestBandRows, std::min(kBandPixels / frames.width, shared_out));
+    const int rows = std::max(kMinBandRows, std::min(kBandPixels / frames.width, shared_out));
     const int bands = divide_up(frames.height, rows);
     moments_.resize(std::size_t{1} * bands * frames.frames);
 

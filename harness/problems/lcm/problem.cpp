@@ -3,7 +3,7 @@
 #include <voxpix/error.hpp>
 
 #include "generators/infrared.hpp"
-#include "lcm/pipeline.hpp"
+#include "lcm/engine.hpp"
 #include "problems/lcm/variants.hpp"
 #include "problems/lcm/workload.hpp"
 
@@ -14,7 +14,7 @@ using Numbers = std::vector<double>;
 
 std::vector<Axis> axes() {
   using Kind = Axis::Kind;
-  using lcm::detail::kLongestSide;
+  using lcm::detail::kMaxSide;
   const datasets::InfraredScene scene;
   const std::vector<int> sizes = lcm::Parameters().cell_sizes;
   std::vector<Axis> all = {
@@ -27,9 +27,9 @@ std::vector<Axis> axes() {
        lcm::kLargestCell},
       {"k", Kind::number, 0.0, "The threshold, in sigmas; 0 for the method's default", 0, 1000},
       Axis::choice("curves", "What else to record", {"none", "roc", "picture"}),
-      {"width", Kind::integer, 1.0 * scene.width, "Of a generated frame", 1, kLongestSide},
-      {"height", Kind::integer, 1.0 * scene.height, "Of a generated frame", 1, kLongestSide},
-      {"frames", Kind::integer, 1.0, "Generated frames in the batch", 1, lcm::detail::kMostFrames},
+      {"width", Kind::integer, 1.0 * scene.width, "Of a generated frame", 1, kMaxSide},
+      {"height", Kind::integer, 1.0 * scene.height, "Of a generated frame", 1, kMaxSide},
+      {"frames", Kind::integer, 1.0, "Generated frames in the batch", 1, lcm::detail::kMaxFrames},
       {"bits", Kind::integer, 1.0 * scene.bits, "Of the generated sensor", 8, 16},
       {"clutter", Kind::number, scene.clutter, "The thickest cloud, in 8-bit levels", 0, 255},
       {"noise", Kind::number, scene.noise, "Sensor noise's sigma, in 8-bit levels", 0, 255},

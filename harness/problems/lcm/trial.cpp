@@ -1,7 +1,7 @@
 #include <cmath>
 #include <vector>
 
-#include "lcm/pipeline.hpp"
+#include "lcm/engine.hpp"
 #include "problems/lcm/judge.hpp"
 #include "problems/lcm/variants.hpp"
 #include "problems/lcm/workload.hpp"
@@ -29,13 +29,13 @@ struct Slot {
     return detail::packed_view(data, words, batch.height(), batch.frames, memory);
   }
 
-  void run(detail::Pipeline& pipeline) {
+  void run(Detector& detector) {
     const auto process = [&](auto view) {
       if (words > 0) {
-        pipeline.mark(view,
+        detector.mark(view,
                       {bit_view(bits.as<std::uint32_t>(), bits.memory()), thresholds.as<float>()});
       } else {
-        detections = pipeline.detect(view, {});
+        detections = detector.detect(view, {});
       }
     };
     batch.visit(process, frames.as<void>(), frames.memory());
@@ -75,7 +75,7 @@ class LcmTrial final : public harness::Trial {
   LcmTrial(LcmWorkload& workload, const harness::VariantRow<detail::EngineFactory>& row,
            const Execution& execution, Placement placement)
       : workload_(workload),
-        pipeline_(row.make, workload.parameters(), execution),
+        detector_(workload.parameters(), execution, row.make),
         queued_(placement == Placement::resident &&
                 row.variant.processor == harness::Processor::gpu) {
     for (const Batch& batch : workload.input().batches) {
@@ -89,7 +89,7 @@ class LcmTrial final : public harness::Trial {
   }
 
   void run() override {
-    for (Slot& slot : slots_) slot.run(pipeline_);
+    for (Slot& slot : slots_) slot.run(detector_);
   }
 
   harness::Completion completion() const override {
@@ -102,15 +102,15 @@ class LcmTrial final : public harness::Trial {
     for (Slot& slot : slots_) {
       slot.check(judge, first_frame);
       if (!judge.passing()) return judge.verdict();
-      if (slots_.size() > 1) slot.run(pipeline_);  // an engine keeps only its last map
+      if (slots_.size() > 1) slot.run(detector_);  // an engine keeps only its last map
       const ImageView<float> map = workload_.spare_map(slot.batch);
-      pipeline_.copy_map(map);
+      detector_.copy_map(map);
       for (int frame = 0; frame < map.frames; ++frame)
         judge.check_map(first_frame++, map.frame(frame));
     }
     harness::Verdict verdict = judge.verdict();
     if (verdict.verified) verdict.curves = workload_.curves();  // its map is the reference's
-    if (const std::size_t bytes = pipeline_.engine().shared_bytes(); bytes > 0) {
+    if (const std::size_t bytes = detector_.engine().shared_bytes(); bytes > 0) {
       verdict.accuracy["shared_kib"] = static_cast<double>(bytes) / 1024;
     }
     return verdict;
@@ -120,7 +120,7 @@ class LcmTrial final : public harness::Trial {
 
  private:
   LcmWorkload& workload_;
-  detail::Pipeline pipeline_;
+  Detector detector_;
   bool queued_;
   std::vector<Slot> slots_;
 };

@@ -7,14 +7,13 @@
 
 #include <voxpix/error.hpp>
 
-#include "ndt_engines.hpp"
 #include "points.hpp"
 #include "problems/hash.hpp"
 
 namespace voxpix::harness {
 namespace {
 
-constexpr std::size_t kMostReplays = 16;
+constexpr std::size_t kMaxReplays = 16;
 constexpr double kScoreTolerance = 1e-3;
 
 void add_picture(const char* name, const PaddedPoints& points, const Pose& pose, Verdict& verdict) {
@@ -54,7 +53,7 @@ NdtJudge::NdtJudge(const NdtInput& input, const Settings& settings)
 NdtJudge::Witness& NdtJudge::witness(const ndt::Parameters& parameters) {
   Witness& found = witnesses_[{parameters.neighbours, parameters.voxel_sizes.size()}];
   if (!found.engine) {
-    found.engine = ndt::detail::make_reference_engine(parameters, {});
+    found.engine = std::make_unique<ndt::Registration>(parameters, Execution{Backend::reference});
     found.engine->set_target(view_points(input_.target));
   }
   return found;
@@ -86,8 +85,8 @@ std::string NdtJudge::check_score(Witness& witness, std::size_t index, const Pos
 /// which poor peak a solve ends on, so it must only own up. Of many starts, a few lie on the rim of
 /// a basin, where the same is true.
 void NdtJudge::compare(Witness& witness, const std::vector<Solve>& solves, Verdict& verdict) {
-  const std::size_t replays = std::min(solves.size(), kMostReplays);
-  const auto all_levels = static_cast<int>(witness.engine->parameters().voxel_sizes.size());
+  const std::size_t replays = std::min(solves.size(), kMaxReplays);
+  const auto all_levels = static_cast<int>(witness.engine->engine().parameters.voxel_sizes.size());
   std::size_t differing = 0;
   PoseError worst;
   for (std::size_t count = 1; count <= replays && verdict.reason.empty(); ++count) {

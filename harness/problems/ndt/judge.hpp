@@ -47,7 +47,7 @@ class NdtJudge {
  private:
   /// The reference under one set of parameters, and the answers that it has given.
   struct Witness {
-    std::unique_ptr<ndt::detail::Engine> engine;
+    std::unique_ptr<ndt::Registration> engine;
     std::map<std::uint64_t, ndt::Result> answers;
   };
 

@@ -53,9 +53,10 @@ ndt::Parameters as_pcl_has_them(ndt::Parameters parameters) {
   return parameters;
 }
 
-class PclNdt final : public ndt::detail::Engine {
+/// PCL keeps its map inside its solver.
+class PclNdt final : public ndt::detail::Map, public ndt::detail::Solver {
  public:
-  explicit PclNdt(const NdtSetup& setup) : Engine(as_pcl_has_them(setup.parameters)) {
+  explicit PclNdt(const NdtSetup& setup) : parameters_(as_pcl_has_them(setup.parameters)) {
     ndt_.setResolution(static_cast<float>(parameters_.voxel_sizes[0]));
     ndt_.setStepSize(setup.pcl.step);
     ndt_.setTransformationEpsilon(setup.pcl.epsilon);
@@ -63,6 +64,8 @@ class PclNdt final : public ndt::detail::Engine {
     // NDT never searches the target's own k-d tree, so the base class is told not to build it.
     ndt_.setSearchMethodTarget(std::make_shared<pcl::search::KdTree<pcl::PointXYZ>>(), true);
   }
+
+  const ndt::Parameters& parameters() const { return parameters_; }
 
  private:
   void build(PointView target) override {
@@ -72,7 +75,7 @@ class PclNdt final : public ndt::detail::Engine {
     counts_.voxels = ndt_.voxels();
   }
 
-  ndt::detail::Counts solve(const Job& job) override {
+  ndt::detail::Counts solve(const Map& /*itself*/, const ndt::detail::Job& job) override {
     counts_.source_dropped = copy_usable(job.source, "source", *source_);
     for (std::size_t guess = 0; guess < job.count; ++guess) {
       ndt::detail::Solution& solution = job.solutions[guess] = {job.guesses[guess]};
@@ -96,6 +99,7 @@ class PclNdt final : public ndt::detail::Engine {
     solution.score = ndt_.getTransformationLikelihood() * source_->size() / peak;
   }
 
+  ndt::Parameters parameters_;
   OpenNdt ndt_;
   Cloud::Ptr target_ = std::make_shared<Cloud>();
   Cloud::Ptr source_ = std::make_shared<Cloud>();
@@ -105,8 +109,9 @@ class PclNdt final : public ndt::detail::Engine {
 
 }  // namespace
 
-std::unique_ptr<ndt::detail::Engine> make_pcl_ndt(const NdtSetup& setup) {
-  return std::make_unique<PclNdt>(setup);
+ndt::detail::Engine make_pcl_ndt(const NdtSetup& setup) {
+  const auto both = std::make_shared<PclNdt>(setup);
+  return {both->parameters(), setup.execution, both, both};
 }
 
 }  // namespace voxpix::harness

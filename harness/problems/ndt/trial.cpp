@@ -5,9 +5,9 @@
 #include <limits>
 
 #include "generators/drive.hpp"
-#include "ndt_engines.hpp"
 #include "problems/placed_buffer.hpp"
 #include "problems/split.hpp"
+#include "studies/studies.hpp"
 
 namespace voxpix::harness {
 namespace {
@@ -28,7 +28,7 @@ class NdtTrial final : public Trial {
         pcl_(setup.pcl),
         builds_map_(placement != Placement::resident),
         solves_(input.solves()),
-        engine_(row.make(setup)) {
+        registration_(row.make(setup)) {
     const auto place = [&](const PaddedPoints& points) {
       PlacedBuffer& buffer = buffers_.emplace_back(bytes_of(points), placement, variant_.processor,
                                                    setup.execution.stream);
@@ -37,7 +37,7 @@ class NdtTrial final : public Trial {
     };
     target_ = place(input.target);
     for (const PaddedPoints& source : input.sources) sources_.push_back(place(source));
-    if (!builds_map_) engine_->set_target(target_);
+    if (!builds_map_) registration_.set_target(target_);
   }
 
   void poison() override {
@@ -46,17 +46,17 @@ class NdtTrial final : public Trial {
     best_.score = kNan;
     hypotheses_.assign(solves_.size(), {best_.pose, kNan, 0});
     std::fill(solves_.begin(), solves_.end(), Solve{Pose::Identity(), 0, hypotheses_[0], {}});
-    if (builds_map_) engine_->set_target({});
+    if (builds_map_) registration_.set_target({});
   }
 
   void run() override {
-    if (builds_map_) engine_->set_target(target_);
+    if (builds_map_) registration_.set_target(target_);
     switch (input_.task) {
       case Task::evaluate:
-        best_.score = engine_->evaluate(sources_[0], input_.guesses[0]).score;
+        best_.score = registration_.evaluate(sources_[0], input_.guesses[0]).score;
         return;
       case Task::search:
-        best_ = engine_->search(sources_[0], input_.guesses, &hypotheses_);
+        best_ = registration_.search(sources_[0], input_.guesses, &hypotheses_);
         return;
       case Task::drive:
         return drive();
@@ -69,11 +69,13 @@ class NdtTrial final : public Trial {
     for (std::size_t at = 0; input_.task == Task::search && at < solves_.size(); ++at) {
       solves_[at] = {input_.guesses[at], 0, hypotheses_[at], {}};
     }
-    Verdict verdict = judge_.judge(variant_.role, engine_->parameters(), solves_, best_);
+    Verdict verdict =
+        judge_.judge(variant_.role, registration_.engine().parameters, solves_, best_);
     if (variant_.name == "pcl" && input_.task == Task::align) {
       verdict.accuracy.insert({{"pcl_step_m", pcl_.step}, {"pcl_epsilon", pcl_.epsilon}});
     }
-    if (const auto* split = dynamic_cast<const ndt::detail::SplitEngine*>(engine_.get())) {
+    if (const auto* split =
+            dynamic_cast<const detail::Splitting*>(registration_.engine().solver.get())) {
       report_loads(split->loads(), verdict);
     }
     return verdict;
@@ -82,7 +84,7 @@ class NdtTrial final : public Trial {
   /// A point is counted with one voxel, and a solve's evaluations before its last as samples.
   Work work() const override {
     constexpr double kBytesAScore = 16 + 36, kOperationsAScore = 200, kOperationsATally = 24;
-    const auto levels = static_cast<double>(engine_->parameters().voxel_sizes.size());
+    const auto levels = static_cast<double>(registration_.engine().parameters.voxel_sizes.size());
     Work work;
     for (std::size_t at = 0; at < solves_.size(); ++at) {
       const double points = sources_[input_.frame_of(at)].size;
@@ -102,13 +104,13 @@ class NdtTrial final : public Trial {
 
  private:
   void solve(std::size_t at, const Pose& guess, int levels) {
-    best_ = engine_->align(sources_[input_.frame_of(at)], guess, levels);
+    best_ = registration_.align(sources_[input_.frame_of(at)], guess, levels);
     solves_[at] = {guess, levels, {best_.pose, best_.score, best_.iterations}, best_.status};
   }
 
   /// As a vehicle without odometry would: each guess repeats the last frame's motion.
   void drive() {
-    const auto available = static_cast<int>(engine_->parameters().voxel_sizes.size());
+    const auto available = static_cast<int>(registration_.engine().parameters.voxel_sizes.size());
     Pose last = input_.guesses[0];
     Pose motion = Pose::Identity();
     for (std::size_t at = 0; at < solves_.size(); ++at) {
@@ -130,7 +132,7 @@ class NdtTrial final : public Trial {
   ndt::Result best_;
   std::vector<ndt::Hypothesis> hypotheses_;
   std::vector<Solve> solves_;
-  std::unique_ptr<ndt::detail::Engine> engine_;
+  ndt::Registration registration_;
 };
 
 }  // namespace

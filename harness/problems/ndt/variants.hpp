@@ -3,9 +3,9 @@
 #include <array>
 #include <memory>
 
-#include "common/partition.hpp"
 #include "ndt/engine.hpp"
 #include "problems/variant.hpp"
+#include "studies/partition.hpp"
 
 namespace voxpix::harness {
 
@@ -26,7 +26,7 @@ struct NdtSetup {
   PclSettings pcl = kPclLadder.back();
 };
 
-using NdtFactory = std::unique_ptr<ndt::detail::Engine>(const NdtSetup&);
+using NdtFactory = ndt::detail::Engine(const NdtSetup&);
 
 const VariantTable<NdtFactory>& ndt_variants();
 

@@ -44,14 +44,11 @@ TEST(CudaEdges, TwoDetectorsOnTwoThreadsAndStreamsKeepApart) {
   other.get();
 }
 
-// A capture fails if the call waits for the device or allocates.
+// A capture fails if the call waits for the device.
 TEST(CudaEdges, ACapturedGraphFindsTheEdgesOfLaterFrames) {
   SKIP_WITHOUT_GPU();
   const cv::Size size(640, 480);
   Pipeline pipeline(size);
-  pipeline.image.poison();
-  pipeline.queue();
-
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t runnable = nullptr;
   VOXPIX_CUDA_CHECK(cudaStreamBeginCapture(pipeline.stream.get(), cudaStreamCaptureModeGlobal));
@@ -68,13 +65,14 @@ TEST(CudaEdges, ACapturedGraphFindsTheEdgesOfLaterFrames) {
   VOXPIX_CUDA_CHECK(cudaGraphDestroy(graph));
 }
 
-TEST(CudaEdges, NeedsAtMostSixBytesAPixelAndNoMoreLater) {
+TEST(CudaEdges, ReservesAtMostSixBytesAPixelAndNoMoreLater) {
   SKIP_WITHOUT_GPU();
   const cv::Mat image = datasets::serpentine_image({641, 480});
   const ImageView<const std::uint8_t> view{image.data, image.cols, image.rows, image.step};
   const cv::Mat1b edges(image.size());
   const std::size_t before = device::bytes_in_use();
   Detector detector(kParameters, {Backend::cuda});
+  detector.reserve(image.cols, image.rows);
   detector.detect(view, {edges.data, image.cols, image.rows, image.step});
   const std::size_t scratch = device::bytes_in_use() - before;
   EXPECT_LE(scratch, 6 * image.total());

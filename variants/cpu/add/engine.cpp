@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "add_engines.hpp"
-#include "api/backend.hpp"
 #include "common/checks.hpp"
 #include "cpu/add/shift_points.hpp"
+#include "cpu/threads.hpp"
+#include "engines.hpp"
 
 namespace voxpix::add::detail {
 namespace {
@@ -16,13 +16,16 @@ class Cpu : public Engine {
 
   void apply(MutablePointView points) override {
     voxpix::detail::check_on_host(points.memory, "points");
-    const std::size_t parts = std::min<std::size_t>(threads_, points.size / kPointsWorthAThread);
-    if (parts <= 1) return shift_points(points, parameters_);
-#pragma omp parallel for num_threads(parts) schedule(static)
-    for (std::size_t part = 0; part < parts; ++part) {
+    const auto parts =
+        static_cast<int>(std::clamp<std::size_t>(points.size / kPointsWorthAThread, 1, threads_));
+    voxpix::detail::parallel_parts(parts, threads_, [&](int part) {
       const std::size_t first = points.size * part / parts;
       shift_points(points.slice(first, points.size * (part + 1) / parts - first), parameters_);
-    }
+    });
+  }
+
+  void reserve(std::size_t /*points*/, std::size_t /*stride*/) override {
+    voxpix::detail::start_threads(threads_);
   }
 
  private:

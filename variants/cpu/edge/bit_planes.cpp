@@ -1,5 +1,7 @@
 #include "cpu/edge/bit_planes.hpp"
 
+#include "common/headroom.hpp"
+
 namespace voxpix::edge::detail {
 namespace {
 
@@ -9,10 +11,19 @@ constexpr std::uint32_t kEndOfList = 0xfffffffe;
 
 Word widen(Word bits) { return bits | bits << 1 | bits >> 1; }
 
+std::uint32_t stride_of(int width) { return voxpix::detail::divide_up(width, kWordBits) + 1; }
+
 }  // namespace
 
+void BitPlanes::reserve(int width, int height, int frames) {
+  const std::size_t words = std::size_t{stride_of(width)} * height * frames;
+  voxpix::detail::reserve_with_headroom(weak_, words);
+  voxpix::detail::reserve_with_headroom(edges_, words);
+  voxpix::detail::reserve_with_headroom(links_, words);
+}
+
 void BitPlanes::reshape(int width, int height, int frames) {
-  stride_ = voxpix::detail::divide_up(width, kWordBits) + 1;
+  stride_ = stride_of(width);
   height_ = height;
   const std::size_t words = std::size_t{stride_} * height * frames;
   weak_.resize(words);

@@ -11,6 +11,7 @@ namespace voxpix::edge::detail {
 /// pixels, and its work list cannot overflow: each word has one link in it.
 class BitPlanes {
  public:
+  void reserve(int width, int height, int frames);
   /// Every band must then be filled before anything spreads.
   void reshape(int width, int height, int frames);
   BitRows rows(Band band);

@@ -1,30 +1,32 @@
-#include <omp.h>
-
 #include <algorithm>
+#include <atomic>
 #include <vector>
 
-#include "api/backend.hpp"
+#include "common/headroom.hpp"
 #include "cpu/edge/bit_planes.hpp"
 #include "cpu/edge/rows.hpp"
+#include "cpu/threads.hpp"
 #include "edge/gradient.hpp"
-#include "edge/validation.hpp"
-#include "edge_engines.hpp"
+#include "engines.hpp"
 
 namespace voxpix::edge::detail {
 namespace {
 
 using voxpix::detail::divide_up;
+using voxpix::detail::ImageSize;
+using voxpix::detail::parallel_parts;
 
 /// Cuts a batch into a few bands for each thread, so that those with plain ones take more.
 class Bands {
  public:
   Bands(int height, int frames, int threads)
       : height_(height),
-        rows_(std::max(kFewestRows, divide_up(height, divide_up(kToThread * threads, frames)))),
+        rows_(std::max(kMinRows, divide_up(height, divide_up(kToThread * threads, frames)))),
         in_frame_(divide_up(height, rows_)),
         count_(in_frame_ * frames) {}
 
   int count() const { return count_; }
+  int first_of(int part, int parts) const { return std::int64_t{count_} * part / parts; }
   Band operator[](int index) const {
     const int top = index % in_frame_ * rows_;
     return {index / in_frame_, top, std::min(top + rows_, height_)};
@@ -32,7 +34,7 @@ class Bands {
 
  private:
   static constexpr int kToThread = 3;
-  static constexpr int kFewestRows = 16;  // each band also computes two rows of its neighbours
+  static constexpr int kMinRows = 16;  // each band also computes two rows of its neighbours
 
   int height_;
   int rows_;
@@ -50,47 +52,58 @@ void compute_maps(const Job<Pixel>& job, Norm norm, Band band) {
   }
 }
 
-class Cpu {
+class Cpu final : public EngineFor<Cpu> {
  public:
   Cpu(const Parameters& parameters, const Execution& execution)
       : parameters_(parameters), scratch_(voxpix::detail::thread_count(execution)) {}
 
   template <class Pixel>
-  void detect(const Job<Pixel>& job) {
+  void run(const Job<Pixel>& job) {
     check_job_on_host(job);
     const auto& image = job.image;
     const Thresholds thresholds = thresholds_for<Pixel>(parameters_);
     const bool hysteresis = thresholds.need_hysteresis();
-    const Bands bands(image.height, image.frames, scratch_.size());
-    const int threads = std::min<int>(scratch_.size(), bands.count());
-    for (int thread = 0; thread < threads; ++thread) {
-      scratch_[thread].resize(row_scratch_size<Pixel>(image.width));
-    }
+    make_room<Pixel>(voxpix::detail::size_of(image));
     if (hysteresis) planes_.reshape(image.width, image.height, image.frames);
+    const Bands bands(image.height, image.frames, threads());
+    const int parts = std::min(threads(), bands.count());
 
-#pragma omp parallel num_threads(threads)
-    {
-#pragma omp for schedule(dynamic) nowait
-      for (int index = 0; index < bands.count(); ++index) {
+    std::atomic<int> next_band{0};
+    parallel_parts(parts, threads(), [&](int part) {
+      scratch_[part].resize(row_scratch_size<Pixel>(image.width));
+      for (int index = next_band++; index < bands.count(); index = next_band++) {
         const Band band = bands[index];
         const BitRows bits = hysteresis ? planes_.rows(band) : BitRows{};
-        suppress_band(job, thresholds, band, bits, scratch_[omp_get_thread_num()]);
+        suppress_band(job, thresholds, band, bits, scratch_[part]);
         if (hysteresis) planes_.spread_within(band);
         if (job.wants_maps()) compute_maps(job, parameters_.norm, band);
       }
-      if (hysteresis) finish_hysteresis(bands, job.edges);
-    }
+    });
+    if (!hysteresis) return;
+    for (int index = 0; index < bands.count(); ++index) planes_.spread_across_top(bands[index]);
+    parallel_parts(parts, threads(), [&](int part) {
+      const int end = bands.first_of(part + 1, parts);
+      for (int index = bands.first_of(part, parts); index < end; ++index) {
+        expand_band(planes_.rows(bands[index]), bands[index], job.edges);
+      }
+    });
+  }
+
+  void reserve(const ImageSize& size) override {
+    voxpix::detail::start_threads(threads());
+    make_room<std::uint16_t>(size);
   }
 
  private:
-  /// Called by every thread of the team.
-  void finish_hysteresis(const Bands& bands, ImageView<std::uint8_t> edges) {
-#pragma omp barrier
-#pragma omp single
-    for (int index = 0; index < bands.count(); ++index) planes_.spread_across_top(bands[index]);
-#pragma omp for nowait
-    for (int index = 0; index < bands.count(); ++index) {
-      expand_band(planes_.rows(bands[index]), bands[index], edges);
+  int threads() const { return static_cast<int>(scratch_.size()); }
+
+  template <class Pixel>
+  void make_room(const ImageSize& size) {
+    for (RowScratch& scratch : scratch_) {
+      voxpix::detail::reserve_with_headroom(scratch, row_scratch_size<Pixel>(size.width));
+    }
+    if (thresholds_for<Pixel>(parameters_).need_hysteresis()) {
+      planes_.reserve(size.width, size.height, size.frames);
     }
   }
 
@@ -102,7 +115,7 @@ class Cpu {
 }  // namespace
 
 std::unique_ptr<Engine> make_cpu(const Parameters& parameters, const Execution& execution) {
-  return std::make_unique<EngineFor<Cpu>>(parameters, execution);
+  return std::make_unique<Cpu>(parameters, execution);
 }
 
 }  // namespace voxpix::edge::detail

@@ -142,7 +142,7 @@ HWY_INLINE auto load_widened(D d, const Narrow* values) {
   }
 }
 
-/// Non-maximum suppression. A rival that loses ties counts for one less.
+/// Non-maximum suppression. A neighbour that loses ties counts for one less.
 template <class Lane>
 HWY_INLINE Word maxima(Rows<Lane> m, const DirectionLane<Lane>* directions) {
   return word_of<Lane>([&](auto d, std::size_t x) HWY_ATTR {

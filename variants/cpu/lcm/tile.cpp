@@ -96,7 +96,7 @@ template <class Pixel>
 Moments roll_through(const ImageView<const Pixel>& frame, const TileJob& job, Method method,
                      CellSizes sizes, RollingRows<Pixel>& rows) {
   const int reach = reach_of(sizes.largest);
-  std::fill_n(rows.contrast, kWidestTile, kLowest);
+  std::fill_n(rows.contrast, kMaxTileWidth, kLowest);
   Moments moments{};
   for (int y = -2 * reach; y < job.height; ++y) {
     load_row(frame, job, y + reach, reach, rows);

@@ -12,7 +12,7 @@ namespace voxpix::lcm::detail {
 constexpr int kTileStep = 64;
 
 /// Narrow enough for the rows in use to stay in the first-level cache.
-constexpr int kWidestTile = 384;
+constexpr int kMaxTileWidth = 384;
 
 struct TileJob {
   int left;
@@ -28,7 +28,8 @@ template <class Pixel>
 struct alignas(64) RollingRows {
   /// Cell sums fit twice the pixel's width.
   using Sum = std::conditional_t<sizeof(Pixel) == 1, std::uint16_t, std::int32_t>;
-  static constexpr int kPitch = kWidestTile + 2 * kTileStep + 64;  // rows must not share cache sets
+  static constexpr int kPitch =
+      kMaxTileWidth + 2 * kTileStep + 64;  // rows must not share cache sets
   static constexpr int kPixelRows = 32;
 
   struct Scale {
@@ -39,7 +40,7 @@ struct alignas(64) RollingRows {
 
   Pixel pixels[kPixelRows][kPitch];  // a ring of the frame's rows, with its border replicated
   Pixel zeros[kPitch];
-  float contrast[kWidestTile];
+  float contrast[kMaxTileWidth];
   Scale scales[kLargestCell / 2 + 1];
 };
 

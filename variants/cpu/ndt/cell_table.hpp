@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
+#include "common/headroom.hpp"
 #include "ndt/grid.hpp"
 
 namespace voxpix::ndt::detail {
@@ -15,12 +17,18 @@ class CellTable {
  public:
   using Entry = std::pair<CellKey, Value>;
 
-  void clear() {
-    entries_.clear();
-    slots_.assign(slots_.size(), {});
+  void reserve(std::size_t entries) {
+    entries_.reserve_exactly(entries);
+    slots_.reserve(2 * kSlotsPerEntry * entries);
   }
 
-  /// Inserts a zero value if the cell is new.
+  void clear() {
+    entries_.clear();
+    slots_.reserve(2 * kSlotsPerEntry * entries_.capacity());  // so that it grows in place
+    std::fill(slots_.begin(), slots_.end(), Slot{});
+  }
+
+  /// Inserts a zero value if the cell is new. If that throws, the table is as it was.
   Value& operator[](CellKey key) {
     Slot* slot = &slots_[position(key)];
     if (slot->key == kNoCell) {
@@ -28,8 +36,8 @@ class CellTable {
         grow();
         slot = &slots_[position(key)];
       }
-      *slot = {key, static_cast<std::uint32_t>(entries_.size())};
       entries_.emplace_back(key, Value{});
+      *slot = {key, static_cast<std::uint32_t>(entries_.size() - 1)};
     }
     return entries_[slot->entry].second;
   }
@@ -59,7 +67,8 @@ class CellTable {
   }
 
   void grow() {
-    slots_.assign(std::size_t{1} << ++bits_, {});
+    slots_.assign(2 * slots_.size(), {});
+    ++bits_;
     for (std::uint32_t entry = 0; entry < entries_.size(); ++entry) {
       slots_[position(entries_[entry].first)] = {entries_[entry].first, entry};
     }
@@ -67,7 +76,7 @@ class CellTable {
 
   int bits_ = kFirstBits;
   std::vector<Slot> slots_ = std::vector<Slot>(1 << kFirstBits);
-  std::vector<Entry> entries_;
+  voxpix::detail::ReusedList<Entry> entries_;
 };
 
 }  // namespace voxpix::ndt::detail

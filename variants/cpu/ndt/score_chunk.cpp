@@ -100,17 +100,18 @@ HWY_INLINE void place(const Chunk& chunk, const Motion& motion, const LevelMap& 
 
 }  // namespace
 
-Sums<float> score_vectors(const Chunk& chunk, const Motion& motion, const LevelMap& map,
-                          const Level& level, bool within_radius) {
+Linearisation<float> score_vectors(const Chunk& chunk, const Motion& motion, const LevelMap& map,
+                                   const Level& level, bool within_radius) {
   Placed placed;
   place(chunk, motion, map, level, placed);
   const auto* fields = reinterpret_cast<const float*>(map.voxels.data());
   const Floats reach = Set(kFloats, level.size * level.size);
-  Sums<Wide> sums{};
+  Linearisation<Wide> sums{};
   for (int at = 0; at < chunk.size; at += kLanes) {
     const Ints first = Load(kInts, placed.first + at);
     const Ints count = Load(kInts, placed.count + at);
-    // A point with no neighbour may be far enough out to overflow, so it is moved to the pivot.
+    // A point with no neighbour may be far enough out to overflow, so it is moved to the rotation
+    // centre.
     const auto has_any = RebindMask(kFloats, Gt(count, Zero(kInts)));
     const auto near = [&](Wide value)
                           HWY_ATTR { return wide(IfThenElseZero(has_any, narrow(value))); };
@@ -139,7 +140,7 @@ Sums<float> score_vectors(const Chunk& chunk, const Motion& motion, const LevelM
     add_point(sums, terms, arm);
     sums[kMatched] += wide(IfThenElseZero(matched, Set(kFloats, 1)));
   }
-  Sums<float> totals{};
+  Linearisation<float> totals{};
   for (int sum = 0; sum < kSumCount; ++sum)
     totals[sum] = GetLane(SumOfLanes(kFloats, narrow(sums[sum])));
   return totals;
@@ -153,8 +154,8 @@ namespace voxpix::ndt::detail {
 
 HWY_EXPORT(score_vectors);
 
-Sums<float> score_chunk(const Chunk& chunk, const Motion& motion, const LevelMap& map,
-                        const Level& level, bool within_radius) {
+Linearisation<float> score_chunk(const Chunk& chunk, const Motion& motion, const LevelMap& map,
+                                 const Level& level, bool within_radius) {
   return HWY_DYNAMIC_DISPATCH(score_vectors)(chunk, motion, map, level, within_radius);
 }
 

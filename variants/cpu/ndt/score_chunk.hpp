@@ -6,7 +6,7 @@
 
 namespace voxpix::ndt::detail {
 
-/// Source points relative to the pivot, by coordinate. Entries past `size` are zero.
+/// Source points relative to the rotation centre, by coordinate. Entries past `size` are zero.
 struct alignas(64) Chunk {
   static constexpr int kCapacity = 256;
 
@@ -18,7 +18,7 @@ struct alignas(64) Chunk {
 
 /// Uses the widest vectors that this CPU has. With `within_radius`, voxels whose mean is further
 /// than one voxel size are left out.
-Sums<float> score_chunk(const Chunk& chunk, const Motion& motion, const LevelMap& map,
-                        const Level& level, bool within_radius);
+Linearisation<float> score_chunk(const Chunk& chunk, const Motion& motion, const LevelMap& map,
+                                 const Level& level, bool within_radius);
 
 }  // namespace voxpix::ndt::detail

@@ -3,9 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include <voxpix/point_view.hpp>
-
 #include "cpu/ndt/cell_table.hpp"
+#include "ndt/engine.hpp"
 #include "ndt/voxel.hpp"
 
 namespace voxpix::ndt::detail {
@@ -17,18 +16,24 @@ struct LevelMap {
     std::int32_t count;
   };
 
-  std::vector<Voxel> voxels;
-  std::vector<CellKey> keys;             // of the voxels
-  CellTable<Range> ranges;               // of `neighbours`, for every cell that has some
-  std::vector<std::int32_t> neighbours;  // indices of voxels
+  voxpix::detail::ReusedList<Voxel> voxels;
+  voxpix::detail::ReusedList<CellKey> keys;  // of the voxels
+  CellTable<Range> ranges;                   // of `neighbours`, for every cell that has some
+  std::vector<std::int32_t> neighbours;      // indices of voxels
 };
 
-class VoxelMap {
+/// The map does not depend on the number of threads.
+class CpuMap final : public Map {
  public:
-  /// Returns the number of points dropped. The map does not depend on the number of threads.
-  std::size_t build(PointView target, const Levels& levels, int cells_searched, int threads);
+  CpuMap(const Parameters& parameters, int threads);
 
-  const LevelMap& operator[](int level) const { return levels_[level]; }
+  void build(PointView target) override;
+  /// For a cell to every point. What the real cells leave unused is only address space.
+  void reserve(std::size_t points, std::size_t stride) override;
+
+  const Levels& levels() const { return levels_; }
+  const LevelMap& operator[](int level) const { return maps_[level]; }
+  std::size_t dropped() const { return dropped_; }
 
  private:
   struct Tally {
@@ -36,12 +41,16 @@ class VoxelMap {
     unsigned count;
   };
 
-  static std::size_t tally(PointView points, const Levels& levels, int level,
-                           CellTable<Tally>& table);
+  std::size_t tally(PointView points, int level, CellTable<Tally>& table) const;
   static void fit_voxels(CellTable<Tally>& table, const Level& level, LevelMap& map);
 
-  std::vector<CellTable<Tally>> tallies_;  // for each level, for each part of the target
-  std::vector<LevelMap> levels_;
+  Levels levels_;
+  int cells_searched_;
+  int threads_;
+  std::size_t parts_;                      // of the target, which are tallied at once
+  std::vector<CellTable<Tally>> tallies_;  // for each level, for each part
+  std::vector<LevelMap> maps_;
+  std::size_t dropped_ = 0;
 };
 
 }  // namespace voxpix::ndt::detail

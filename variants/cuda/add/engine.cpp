@@ -1,7 +1,6 @@
-#include "add_engines.hpp"
-#include "api/backend.hpp"
+#include "cpu/threads.hpp"
 #include "cuda/add/pipeline.hpp"
-#include "cuda/check.hpp"
+#include "engines.hpp"
 
 namespace voxpix::add::detail {
 namespace {
@@ -13,56 +12,48 @@ bool is_pinned(const float* word) {
   return attributes.type == cudaMemoryTypeHost && attributes.devicePointer == word;
 }
 
-class Cuda : public Engine {
+class Cuda final : public Engine {
  public:
   Cuda(const Parameters& parameters, const Execution& execution)
-      : execution_(execution), kernel_{parameters, execution.block}, pipeline_(kernel_) {}
+      : queue_(execution),
+        kernel_{parameters, execution.block},
+        pipeline_(queue_, kernel_, voxpix::detail::thread_count(execution)) {}
 
   void apply(MutablePointView points) override {
     if (points.size == 0) return;
-    if (points.memory == Memory::device) return kernel_.launch(points, execution_.stream);
-    device::synchronize(execution_.stream);  // which may still be writing the points
+    const auto call = queue_.begin_call();
+    if (points.memory == Memory::device) return kernel_.launch(points, queue_.stream());
+    queue_.refuse_capture("adding to points in host memory");
+    if (queue_.is_closed_to_host(points.data)) {
+      kernel_.launch(points, queue_.stream());
+      return queue_.wait();
+    }
+    queue_.wait();  // the stream may still be writing the points
     if (is_pinned(points.data) && is_pinned(points[points.size - 1] + 2)) {
       pipeline_.start_pinned(points);
       pipeline_.wait();
     } else {
-      pipeline_.run_pageable(points, voxpix::detail::thread_count(execution_));
+      pipeline_.run_pageable(points);
     }
   }
 
- private:
-  Execution execution_;
-  Kernel kernel_;
-  Pipeline pipeline_;
-};
-
-class CudaNoOverlap : public Engine {
- public:
-  CudaNoOverlap(const Parameters& parameters, const Execution& execution)
-      : stream_(execution.stream), kernel_{parameters, execution.block} {}
-
-  void apply(MutablePointView points) override {
-    if (points.memory == Memory::device) return kernel_.launch(points, stream_);
-    room_.reserve(points.extent_bytes() / sizeof(float));
-    round_trip(kernel_, points, room_.data(), stream_);
-    device::synchronize(stream_);
+  void reserve(std::size_t points, std::size_t stride) override {
+    const auto call = queue_.begin_call(device::Queue::Sizing::exact);
+    pipeline_.reserve(points, stride);
   }
 
+  void set_stream(Stream stream) override { queue_.set_stream(stream); }
+
  private:
-  Stream stream_;
+  device::Queue queue_;
   Kernel kernel_;
-  device::Buffer<float> room_;
+  Pipeline pipeline_;
 };
 
 }  // namespace
 
 std::unique_ptr<Engine> make_cuda(const Parameters& parameters, const Execution& execution) {
   return std::make_unique<Cuda>(parameters, execution);
-}
-
-std::unique_ptr<Engine> make_cuda_no_overlap(const Parameters& parameters,
-                                             const Execution& execution) {
-  return std::make_unique<CudaNoOverlap>(parameters, execution);
 }
 
 }  // namespace voxpix::add::detail

@@ -3,14 +3,14 @@
 
 #include "add/shift.hpp"
 #include "cuda/add/kernel.hpp"
-#include "cuda/check.hpp"
+#include "cuda/launch.hpp"
 
 namespace voxpix::add::detail {
 namespace {
 
 constexpr unsigned kDefaultBlock = 256;
 constexpr unsigned kVectorsAThread = 2;
-constexpr std::size_t kMostWordsALaunch = std::size_t{1} << 30;  // so that indices take 32 bits
+constexpr std::size_t kMaxWordsALaunch = std::size_t{1} << 30;  // so that indices take 32 bits
 
 /// A cloud of any stride and address, as aligned 16-byte vectors with a few words either side.
 struct Words {
@@ -32,7 +32,7 @@ struct Words {
 Words words_of(MutablePointView points) {
   const unsigned count = points.extent_bytes() / sizeof(float);
   const unsigned head = -reinterpret_cast<std::uintptr_t>(points.data) % 16 / sizeof(float);
-  const unsigned stride = std::min(points.stride / sizeof(float), kMostWordsALaunch);
+  const unsigned stride = std::min(points.stride / sizeof(float), kMaxWordsALaunch);
   return {points.data, count, stride, head, (count - head) / 4};  // a point covers any head
 }
 
@@ -79,12 +79,12 @@ __global__ void __launch_bounds__(1024) add_offset(Words words, Parameters param
 
 void Kernel::launch(MutablePointView points, Stream stream) const {
   const unsigned threads = block == 0 ? kDefaultBlock : block;
-  const auto most = std::max<std::size_t>(1, kMostWordsALaunch * sizeof(float) / points.stride);
-  for (std::size_t first = 0; first < points.size; first += most) {
-    const Words words = words_of(points.slice(first, std::min(most, points.size - first)));
+  const auto per_launch =
+      std::max<std::size_t>(1, kMaxWordsALaunch * sizeof(float) / points.stride);
+  for (std::size_t first = 0; first < points.size; first += per_launch) {
+    const Words words = words_of(points.slice(first, std::min(per_launch, points.size - first)));
     const unsigned blocks = words.vectors / (kVectorsAThread * threads) + 1;
-    add_offset<<<blocks, threads, 0, stream>>>(words, parameters);
-    device::check_launch("add_offset");
+    device::Launch(blocks, threads, stream).run("add_offset", add_offset, words, parameters);
   }
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cuda/add/kernel.hpp"
-#include "device/buffer.hpp"
+#include "cuda/queue.hpp"
 
 namespace voxpix::add::detail {
 
@@ -15,7 +15,10 @@ void round_trip(const Kernel& kernel, MutablePointView host_points, float* room,
 /// downloads overlap. Its memory does not grow past a few chunks.
 class Pipeline {
  public:
-  explicit Pipeline(const Kernel& kernel) : kernel_(kernel) {}
+  Pipeline(device::Queue& queue, const Kernel& kernel, int threads);
+
+  /// For both kinds of memory.
+  void reserve(std::size_t points, std::size_t stride);
 
   /// Queues all the work for points in pinned memory; `wait` sees it through.
   void start_pinned(MutablePointView points);
@@ -23,21 +26,23 @@ class Pipeline {
 
   /// The driver copies pageable memory on one thread, and does not overlap the two directions. So
   /// here several threads each copy chunks through pinned memory of their own.
-  void run_pageable(MutablePointView points, int threads);
+  void run_pageable(MutablePointView points);
 
  private:
-  /// What a chunk in flight needs.
-  struct Lane {
-    device::OwnedStream stream = device::make_stream();
-    device::Buffer<float> room;
-    device::PinnedBuffer<float> staging;
-  };
   class Chunks;
 
-  void stage_chunks(Chunks& chunks, Lane* pair) const;
+  void create_streams(std::size_t count);
+  float* reserve_rooms(std::size_t cloud_bytes);
+  void reserve_staging(std::size_t points);
+  void stage_chunks(Chunks& chunks, std::size_t first_lane) const;
 
   Kernel kernel_;
-  std::vector<Lane> lanes_;
+  int device_;
+  int threads_;
+  // A lane is what a chunk in flight needs: a stream, and its part of one of the two scratches.
+  std::vector<device::OwnedStream> streams_;
+  device::Scratch<float> rooms_;
+  device::PinnedScratch<float> staging_;
   std::size_t busy_lanes_ = 0;
 };
 

@@ -1,11 +1,12 @@
 #include <cooperative_groups.h>
 
 #include "cuda/edge/expand.cuh"
-#include "cuda/edge/launch.cuh"
 #include "cuda/edge/union_find.cuh"
+#include "cuda/launch.hpp"
+#include "cuda/ptx.cuh"
 
 // Finishes hysteresis in three passes, however long and winding the weak edges are. The nodes of
-// the union-find are the runs of weak pixels in each cell.
+// the union-find are the runs of weak pixels in each word.
 namespace voxpix::edge::detail {
 namespace {
 
@@ -13,26 +14,26 @@ constexpr int kBlock = 1024;
 
 __device__ Bits mask_of(int slice) { return ((Bits{1} << kSliceWidth) - 1) << slice * kSliceWidth; }
 
-/// A thread's share of a cell. Several share one, so that a cell of many runs is not a long wait.
+/// A thread's share of a word. Several share one, so that a word of many runs is not a long wait.
 struct Slice {
   int column;
   int y;
   int frame;
-  int cell;
-  Bits weak;  // of the whole cell
+  int word;
+  Bits weak;  // of the whole word
   Bits mine;
 };
 
 template <class Work>
-__device__ void for_each_weak_slice(const Hysteresis& hysteresis, int cells, Work work) {
-  for (int at = blockIdx.x * kBlock + threadIdx.x; at < cells * kSlices; at += gridDim.x * kBlock) {
-    const int cell = at / kSlices;
-    const Bits weak = weak_bits(hysteresis.cells[cell]);
+__device__ void for_each_weak_slice(const Hysteresis& hysteresis, int words, Work work) {
+  for (int at = blockIdx.x * kBlock + threadIdx.x; at < words * kSlices; at += gridDim.x * kBlock) {
+    const int word = at / kSlices;
+    const Bits weak = weak_bits(hysteresis.words[word]);
     const Bits mine = weak & mask_of(at % kSlices);
     if (mine == 0) continue;
-    const int column = cell / hysteresis.height;
-    work(Slice{column % hysteresis.columns, cell % hysteresis.height, column / hysteresis.columns,
-               cell, weak, mine});
+    const int column = word / hysteresis.height;
+    work(Slice{column % hysteresis.columns, word % hysteresis.height, column / hysteresis.columns,
+               word, weak, mine});
   }
 }
 
@@ -46,25 +47,25 @@ __device__ void for_each_run(Bits bits, Work work) {
 }
 
 /// The node of the run of `weak` that `part` lies in: runs are counted from 1 by their first bits.
-__device__ unsigned node_of(int cell, Bits weak, Bits part) {
-  return cell * kMostRunsInCell + __popcll(weak & ~(weak << 1) & (part ^ (part - 1)));
+__device__ unsigned node_of(int word, Bits weak, Bits part) {
+  return word * kMaxRunsInWord + __popcll(weak & ~(weak << 1) & (part ^ (part - 1)));
 }
 
 /// Joins each run to the edges around it, and to the weak runs above it and to its left.
 __device__ void join_neighbours(const Hysteresis& hysteresis, const Slice& slice) {
   const UnionFind sets{hysteresis.parents};
-  const CellRow above(hysteresis, slice.column, slice.y - 1, slice.frame);
-  const CellRow level(hysteresis, slice.column, slice.y, slice.frame);
-  const CellRow below(hysteresis, slice.column, slice.y + 1, slice.frame);
+  const WordRow above(hysteresis, slice.column, slice.y - 1, slice.frame);
+  const WordRow level(hysteresis, slice.column, slice.y, slice.frame);
+  const WordRow below(hysteresis, slice.column, slice.y + 1, slice.frame);
   const Bits near_edges = above.near_edges() | level.near_edges() | below.near_edges();
   const int next_column = hysteresis.height;
 
   for_each_run(slice.mine, [&](Bits run) {
-    const unsigned node = node_of(slice.cell, slice.weak, run);
-    const auto join = [&](const Cell& other, int offset, Bits touched) {
+    const unsigned node = node_of(slice.word, slice.weak, run);
+    const auto join = [&](const EdgeWord& other, int offset, Bits touched) {
       const Bits weak = weak_bits(other);
       for_each_run(weak & touched,
-                   [&](Bits part) { sets.join(node, node_of(slice.cell + offset, weak, part)); });
+                   [&](Bits part) { sets.join(node, node_of(slice.word + offset, weak, part)); });
     };
     if (run & near_edges) sets.join(node, UnionFind::kEdges);
     join(above.centre, -1, widen(run));
@@ -75,52 +76,52 @@ __device__ void join_neighbours(const Hysteresis& hysteresis, const Slice& slice
 }
 
 /// With the whole grid, which then waits for it.
-__device__ void connect(const Hysteresis& hysteresis, int cells) {
+__device__ void connect(const Hysteresis& hysteresis, int words) {
   const UnionFind sets{hysteresis.parents};
 
-  for_each_weak_slice(hysteresis, cells, [&](const Slice& slice) {
+  for_each_weak_slice(hysteresis, words, [&](const Slice& slice) {
     for_each_run(slice.mine, [&](Bits run) {
-      const unsigned node = node_of(slice.cell, slice.weak, run);
+      const unsigned node = node_of(slice.word, slice.weak, run);
       sets.parents[node] = node;
     });
   });
   cooperative_groups::this_grid().sync();
 
-  for_each_weak_slice(hysteresis, cells,
+  for_each_weak_slice(hysteresis, words,
                       [&](const Slice& slice) { join_neighbours(hysteresis, slice); });
   cooperative_groups::this_grid().sync();
 }
 
-/// The weak pixels of a cell's slice that `connect` has joined to the edges.
-__device__ unsigned connected_bits(const Hysteresis& hysteresis, int cell, int slice) {
+/// The weak pixels of a word's slice that `connect` has joined to the edges.
+__device__ unsigned connected_bits(const Hysteresis& hysteresis, int word, int slice) {
   const UnionFind sets{hysteresis.parents};
-  const Bits weak = weak_bits(hysteresis.cells[cell]);
+  const Bits weak = weak_bits(hysteresis.words[word]);
   Bits gained = 0;
   for_each_run(weak & mask_of(slice), [&](Bits run) {
-    if (sets.root(node_of(cell, weak, run)) == UnionFind::kEdges) gained |= run;
+    if (sets.root(node_of(word, weak, run)) == UnionFind::kEdges) gained |= run;
   });
   return gained >> slice * kSliceWidth;
 }
 
 __global__ void __launch_bounds__(kBlock)
     edge_finish(ImageView<std::uint8_t> edges, Hysteresis hysteresis) {
-  wait_for_previous_kernel();
+  device::wait_for_previous_kernel();
   if (*hysteresis.unfinished == 0) {
     expand_edges(edges, hysteresis, [](int, int) { return 0U; });
     return;
   }
   connect(hysteresis, hysteresis.columns * hysteresis.height * edges.frames);
   expand_edges(edges, hysteresis,
-               [&](int cell, int slice) { return connected_bits(hysteresis, cell, slice); });
+               [&](int word, int slice) { return connected_bits(hysteresis, word, slice); });
 }
 
 }  // namespace
 
 void finish_edges(ImageView<std::uint8_t> edges, const Hysteresis& hysteresis,
-                  const Launch& launch) {
-  Grid(launch.multiprocessors, kBlock, launch.stream)
+                  const KernelSettings& settings) {
+  device::Launch(settings.multiprocessors, kBlock, settings.stream)
       .cooperative()
-      .early_if(launch.early)
+      .early_if(settings.early)
       .run("edge_finish", edge_finish, edges, hysteresis);
 }
 

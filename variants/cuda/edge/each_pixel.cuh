@@ -3,7 +3,7 @@
 #include <voxpix/image_view.hpp>
 
 #include "common/host_device.hpp"
-#include "cuda/edge/launch.cuh"
+#include "cuda/launch.hpp"
 
 // For plain kernels, with a thread to each pixel of a batch.
 namespace voxpix::edge::detail {
@@ -25,8 +25,9 @@ struct ThreadPixel {
 };
 
 template <class Pixel>
-Grid thread_per_pixel(const ImageView<Pixel>& view, int block, Stream stream) {
-  return Grid(voxpix::detail::divide_up<std::size_t>(view.pixels(), block), block, stream);
+device::Launch thread_per_pixel(const ImageView<Pixel>& view, int block, Stream stream) {
+  return device::Launch(voxpix::detail::divide_up<std::size_t>(view.pixels(), block), block,
+                        stream);
 }
 
 }  // namespace voxpix::edge::detail

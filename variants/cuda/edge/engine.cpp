@@ -1,72 +1,62 @@
+#include "cuda/edge/engine.hpp"
+
 #include <type_traits>
 
-#include "cuda/check.hpp"
-#include "cuda/edge/kernels.hpp"
-#include "cuda/edge/staging.hpp"
-#include "edge_engines.hpp"
+#include "engines.hpp"
 
 namespace voxpix::edge::detail {
-namespace {
 
-enum class Suppression { strips, tiles };
+using voxpix::detail::ImageSize;
 
-class Cuda {
- public:
-  Cuda(const Parameters& parameters, const Execution& execution, Suppression suppression)
-      : parameters_(parameters),
-        suppression_(suppression),
-        launch_{execution.stream, execution.block,
-                device::attribute(cudaDevAttrMultiProcessorCount), can_start_early()} {}
-
-  template <class Pixel>
-  void detect(const Job<Pixel>& job) {
-    staging_.run(job, launch_.stream, [&](const Job<Pixel>& resident) { queue_kernels(resident); });
-  }
-
- private:
-  template <class Pixel>
-  void queue_kernels(const Job<Pixel>& job) {
-    const Thresholds thresholds = thresholds_for<Pixel>(parameters_);
-    const Hysteresis hysteresis = thresholds.need_hysteresis() ? reserve(job.edges) : Hysteresis{};
-    auto suppress = suppress_in_tiles<Pixel>;
-    if constexpr (std::is_same_v<Pixel, std::uint8_t>) {
-      if (suppression_ == Suppression::strips) suppress = suppress_in_strips;
-    }
-
-    suppress(job, thresholds, hysteresis, launch_);
-    if (thresholds.need_hysteresis()) {
-      flood_edges(hysteresis, job.edges.frames, launch_);
-      finish_edges(job.edges, hysteresis, launch_);
-    }
-    if (job.wants_maps()) compute_maps(job, parameters_.norm, launch_);
-  }
-
-  Hysteresis reserve(ImageView<std::uint8_t> edges) {
-    const int columns = voxpix::detail::divide_up(edges.width, kCellWidth);
-    const std::size_t cells = std::size_t{1} * columns * edges.height * edges.frames;
-    cells_.reserve(cells);
-    parents_.reserve(cells * kMostRunsInCell + 1);
-    unfinished_.reserve(1);
-    return {cells_.data(), columns, edges.height, unfinished_.data(), parents_.data()};
-  }
-
-  Parameters parameters_;
-  Suppression suppression_;
-  Launch launch_;
-  Staging staging_;
-  device::Buffer<Cell> cells_;
-  device::Buffer<unsigned> parents_;
-  device::Buffer<unsigned> unfinished_;
-};
-
-}  // namespace
-
-std::unique_ptr<Engine> make_cuda(const Parameters& parameters, const Execution& execution) {
-  return std::make_unique<EngineFor<Cuda>>(parameters, execution, Suppression::strips);
+CudaEngine::CudaEngine(const Parameters& parameters, const Execution& execution, Suppress* suppress)
+    : parameters_(parameters), suppress_(suppress), block_(execution.block), queue_(execution) {
+  const auto call = queue_.begin_call();
+  starts_early_ = kernels_can_start_early();
 }
 
-std::unique_ptr<Engine> make_cuda_tile(const Parameters& parameters, const Execution& execution) {
-  return std::make_unique<EngineFor<Cuda>>(parameters, execution, Suppression::tiles);
+template <class Pixel>
+void CudaEngine::run(const Job<Pixel>& job) {
+  const auto call = queue_.begin_call();
+  staging_.run(job, [&](const Job<Pixel>& resident) { queue_kernels(resident); });
+}
+
+template void CudaEngine::run(const Job<std::uint8_t>&);
+template void CudaEngine::run(const Job<std::uint16_t>&);
+
+template <class Pixel>
+void CudaEngine::queue_kernels(const Job<Pixel>& job) {
+  const KernelSettings settings{queue_.stream(), block_, queue_.multiprocessors(), starts_early_};
+  const Thresholds thresholds = thresholds_for<Pixel>(parameters_);
+  const Hysteresis hysteresis = thresholds.need_hysteresis()
+                                    ? reserve_hysteresis(voxpix::detail::size_of(job.edges))
+                                    : Hysteresis{};
+  if constexpr (std::is_same_v<Pixel, std::uint8_t>) {
+    suppress_(job, thresholds, hysteresis, settings);
+  } else {
+    suppress_in_tiles(job, thresholds, hysteresis, settings);
+  }
+  if (thresholds.need_hysteresis()) {
+    flood_edges(hysteresis, job.edges.frames, settings);
+    finish_edges(job.edges, hysteresis, settings);
+  }
+  if (job.wants_maps()) compute_maps(job, parameters_.norm, settings);
+}
+
+void CudaEngine::reserve(const ImageSize& size) {
+  const auto call = queue_.begin_call(device::Queue::Sizing::exact);
+  staging_.reserve(size);
+  if (thresholds_for<std::uint16_t>(parameters_).need_hysteresis()) reserve_hysteresis(size);
+}
+
+Hysteresis CudaEngine::reserve_hysteresis(const ImageSize& size) {
+  const int columns = voxpix::detail::divide_up(size.width, kWordWidth);
+  const std::size_t words = std::size_t{1} * columns * size.height * size.frames;
+  return {words_.reserve(words), columns, size.height, unfinished_.reserve(1),
+          parents_.reserve(words * kMaxRunsInWord + 1)};
+}
+
+std::unique_ptr<Engine> make_cuda(const Parameters& parameters, const Execution& execution) {
+  return std::make_unique<CudaEngine>(parameters, execution, suppress_in_strips);
 }
 
 }  // namespace voxpix::edge::detail

@@ -1,10 +1,11 @@
 #include <algorithm>
 
-#include "cuda/edge/cell_bits.cuh"
-#include "cuda/edge/launch.cuh"
-#include "cuda/edge/warp.cuh"
+#include "cuda/edge/word_bits.cuh"
+#include "cuda/launch.hpp"
+#include "cuda/ptx.cuh"
+#include "cuda/warp.cuh"
 
-// Each warp floods one tile, a cell to a lane. Whoever turns a pixel into an edge also answers for
+// Each warp floods one tile, a word to a lane. Whoever turns a pixel into an edge also answers for
 // its weak neighbours, and follows them into the next tile. Bits are only ever set, so a warp that
 // misses another's work merely repeats it, and none has to wait.
 namespace voxpix::edge::detail {
@@ -12,7 +13,7 @@ namespace {
 
 using voxpix::detail::divide_up;
 
-constexpr int kTileHeight = kWarp - 2;  // the outer lanes hold the rows above and below
+constexpr int kTileHeight = kWarpSize - 2;  // the outer lanes hold the rows above and below
 constexpr unsigned kInnerLanes = 0x7ffffffe;
 constexpr int kEffortOfVisit = 8;  // in steps of the flood
 
@@ -31,7 +32,7 @@ class TileStack {
     const bool is_mine = mine_.column == tile.column && mine_.band == tile.band;
     if (__any_sync(kAllLanes, is_mine && lane_index() < size_)) return true;
     if (lane_index() == size_) mine_ = tile;
-    return ++size_ <= kWarp;
+    return ++size_ <= kWarpSize;
   }
 
   __device__ Tile pop() {
@@ -69,41 +70,41 @@ __device__ Bits flood(Bits seeds, Bits weak, int& effort) {
 }
 
 /// Bit 3 (dx + 1) + (dy + 1) is set if the tile at (dx, dy) has a weak pixel next to `gained`.
-__device__ unsigned tiles_reached(Bits gained, const CellRow& cells) {
+__device__ unsigned tiles_reached(Bits gained, const WordRow& words) {
   const auto by_band = [](Bits contacts) {
     const unsigned lanes = __ballot_sync(kAllLanes, contacts != 0);
     return (lanes & 1) | ((lanes & kInnerLanes) != 0) << 1 | lanes >> 31 << 2;
   };
   const Bits near = with_rows_around(gained);
-  return by_band(near << 63 & weak_bits(cells.left)) |
-         by_band(widen(near) & weak_bits(cells.centre) & ~gained) << 3 |
-         by_band(near >> 63 & weak_bits(cells.right)) << 6;
+  return by_band(near << 63 & weak_bits(words.left)) |
+         by_band(widen(near) & weak_bits(words.centre) & ~gained) << 3 |
+         by_band(near >> 63 & weak_bits(words.right)) << 6;
 }
 
 /// Floods a tile, and returns the tiles that this reaches.
 __device__ unsigned visit(const Hysteresis& hysteresis, Tile tile, int frame, int& effort) {
   const int y = tile.band * kTileHeight + lane_index() - 1;
-  const CellRow cells(hysteresis, tile.column, y, frame);
-  const Bits weak = kInnerLanes >> lane_index() & 1 ? weak_bits(cells.centre) : 0;
-  const Bits seeds = with_rows_around(cells.near_edges()) & weak;
+  const WordRow words(hysteresis, tile.column, y, frame);
+  const Bits weak = kInnerLanes >> lane_index() & 1 ? weak_bits(words.centre) : 0;
+  const Bits seeds = with_rows_around(words.near_edges()) & weak;
   effort -= kEffortOfVisit;
   if (!__any_sync(kAllLanes, seeds != 0)) return 0;
 
   const Bits gained = flood(seeds, weak, effort);
   if (gained != 0)
-    atomicOr(&hysteresis.cells[hysteresis.index(tile.column, y, frame)].edges, gained);
+    atomicOr(&hysteresis.words[hysteresis.index(tile.column, y, frame)].edges, gained);
   __syncwarp();  // the next visit reads these rows from other lanes
-  return tiles_reached(gained, cells);
+  return tiles_reached(gained, words);
 }
 
 __global__ void edge_flood(Hysteresis hysteresis, int frames, unsigned bands, int effort) {
-  let_next_kernel_start();
-  const unsigned first = warp_index();
+  device::let_next_kernel_start();
+  const unsigned first = warp_in_grid();
   const int frame = first / bands / hysteresis.columns;
   TileStack stack;
   stack.push(
       {static_cast<int>(first / bands % hysteresis.columns), static_cast<int>(first % bands)});
-  wait_for_previous_kernel();
+  device::wait_for_previous_kernel();
   if (frame >= frames) return;
 
   while (!stack.empty() && effort >= 0) {
@@ -118,20 +119,16 @@ __global__ void edge_flood(Hysteresis hysteresis, int frames, unsigned bands, in
 
 }  // namespace
 
-bool can_start_early() {
-  cudaFuncAttributes attributes;
-  VOXPIX_CUDA_CHECK(cudaFuncGetAttributes(&attributes, edge_flood));
-  return attributes.ptxVersion >= 90;
-}
+bool kernels_can_start_early() { return device::can_start_early(edge_flood); }
 
-void flood_edges(const Hysteresis& hysteresis, int frames, const Launch& launch) {
+void flood_edges(const Hysteresis& hysteresis, int frames, const KernelSettings& settings) {
   constexpr int kBlock = 128;
   const unsigned bands = divide_up(hysteresis.height, kTileHeight);
   const int tiles = bands * hysteresis.columns * frames;
   // It takes about as long as the union-find that it may save, whose time grows with the image.
   const int effort = std::clamp(tiles / 8, 128, 2048);
-  Grid(divide_up(tiles, kBlock / kWarp), kBlock, launch.stream)
-      .early_if(launch.early)
+  device::Launch(divide_up(tiles, kBlock / kWarpSize), kBlock, settings.stream)
+      .early_if(settings.early)
       .run("edge_flood", edge_flood, hysteresis, frames, bands, effort);
 }
 

@@ -3,29 +3,29 @@
 #include <cstdint>
 
 #include "common/host_device.hpp"
+#include "edge/engine.hpp"
 #include "edge/thresholds.hpp"
-#include "edge_engines.hpp"
 
 // The stages of the cuda engine. Each queues its kernel on views that are on the device.
 namespace voxpix::edge::detail {
 
 /// One bit each for 64 pixels of a row, the leftmost lowest.
-struct alignas(16) Cell {
+struct alignas(16) EdgeWord {
   unsigned long long survivors;  // of suppression and the low threshold
   unsigned long long edges;      // those known to be edges
 };
 
-constexpr int kCellWidth = 64;
-constexpr int kMostRunsInCell = kCellWidth / 2;
+constexpr int kWordWidth = 64;
+constexpr int kMaxRunsInWord = kWordWidth / 2;
 
-/// What hysteresis works on. Cells are stored by column, so that a warp with one row to a lane
+/// What hysteresis works on. Words are stored by column, so that a warp with one row to a lane
 /// reads them in one piece.
 struct Hysteresis {
-  Cell* cells = nullptr;  // null with one threshold
+  EdgeWord* words = nullptr;  // null with one threshold
   int columns = 0;
   int height = 0;
   unsigned* unfinished = nullptr;  // suppression clears it, and a flood that gives up sets it
-  unsigned* parents = nullptr;     // the union-find's: kMostRunsInCell to a cell, and one more
+  unsigned* parents = nullptr;     // the union-find's: kMaxRunsInWord to a word, and one more
 
   VOXPIX_HD int index(int column, int y, int frame) const {
     return (frame * columns + column) * height + y;
@@ -35,7 +35,11 @@ struct Hysteresis {
   }
 };
 
-struct Launch {
+// The threads of a block, unless the Execution names a number.
+constexpr int kStripBlock = 256;
+constexpr int kPlainBlock = 256;  // for tiles, and for a thread to each pixel
+
+struct KernelSettings {
   Stream stream;
   int block;  // 0 leaves it to each stage
   int multiprocessors;
@@ -45,23 +49,23 @@ struct Launch {
 };
 
 /// Whether the card, and the code that it runs, let kernels start early.
-bool can_start_early();
+bool kernels_can_start_early();
 
-// Both fill the cells or, if there are none, write the edges.
+// Both fill the words or, if there are none, write the edges.
 void suppress_in_strips(const Job<std::uint8_t>& job, const Thresholds& thresholds,
-                        const Hysteresis& hysteresis, const Launch& launch);
+                        const Hysteresis& hysteresis, const KernelSettings& settings);
 template <class Pixel>
 void suppress_in_tiles(const Job<Pixel>& job, const Thresholds& thresholds,
-                       const Hysteresis& hysteresis, const Launch& launch);
+                       const Hysteresis& hysteresis, const KernelSettings& settings);
 
 /// Adds the weak edges that a bounded effort reaches, which in most images is all.
-void flood_edges(const Hysteresis& hysteresis, int frames, const Launch& launch);
+void flood_edges(const Hysteresis& hysteresis, int frames, const KernelSettings& settings);
 
 /// Adds the rest, if the flood gave up, and writes all the edges.
 void finish_edges(ImageView<std::uint8_t> edges, const Hysteresis& hysteresis,
-                  const Launch& launch);
+                  const KernelSettings& settings);
 
 template <class Pixel>
-void compute_maps(const Job<Pixel>& job, Norm norm, const Launch& launch);
+void compute_maps(const Job<Pixel>& job, Norm norm, const KernelSettings& settings);
 
 }  // namespace voxpix::edge::detail

@@ -16,12 +16,12 @@ __global__ void __launch_bounds__(1024)
 }  // namespace
 
 template <class Pixel>
-void compute_maps(const Job<Pixel>& job, Norm norm, const Launch& launch) {
-  thread_per_pixel(job.image, launch.block_or(kPlainBlock), launch.stream)
+void compute_maps(const Job<Pixel>& job, Norm norm, const KernelSettings& settings) {
+  thread_per_pixel(job.image, settings.block_or(kPlainBlock), settings.stream)
       .run("edge_maps", edge_maps<Pixel>, job.image, job.maps, norm);
 }
 
-template void compute_maps(const Job<std::uint8_t>&, Norm, const Launch&);
-template void compute_maps(const Job<std::uint16_t>&, Norm, const Launch&);
+template void compute_maps(const Job<std::uint8_t>&, Norm, const KernelSettings&);
+template void compute_maps(const Job<std::uint16_t>&, Norm, const KernelSettings&);
 
 }  // namespace voxpix::edge::detail

@@ -4,7 +4,7 @@
 
 #include "common/host_device.hpp"
 #include "cuda/edge/strip_ptx.cuh"
-#include "cuda/edge/warp.cuh"
+#include "cuda/warp.cuh"
 
 // Sobel and suppression for a lane's eight pixels. Pair i holds pixels i and i + 4, so the
 // neighbours of a pair are a pair too. Every value is an integer below 2^11 times kUnit, which half

@@ -9,7 +9,7 @@
 // memory nor barriers. Its two outer lanes only supply the halo.
 namespace voxpix::edge::detail {
 
-constexpr int kStripWidth = (kWarp - 2) * kLanePixels;
+constexpr int kStripWidth = (kWarpSize - 2) * kLanePixels;
 constexpr float kOutOfReach = 2;  // a threshold that leaves no excess, for pixels outside the image
 
 /// Columns of strips, in all frames, that are cut alike.
@@ -71,13 +71,13 @@ __device__ void roll_down(const Strips& strips, int x, int top, int rows, int fr
                              reader.load(top), reader.load(top + 1)};
   LoadedRow ahead[] = {reader.load(top + 2), reader.load(top + 3), reader.load(top + 4)};
 
-  const bool is_halo = lane_index() == 0 || lane_index() == kWarp - 1;
+  const bool is_halo = lane_index() == 0 || lane_index() == kWarpSize - 1;
   const int to_write = is_halo ? 0 : inside;
   std::uint8_t* output = strips.edges.row(top, frame) + x;
   const Hysteresis& hysteresis = strips.hysteresis;
-  const bool has_cell = kHysteresis && !is_halo && x < hysteresis.columns * kCellWidth;
-  Cell* first_cell = hysteresis.cells + hysteresis.index(x / kCellWidth, top, frame);
-  auto* cell_byte = reinterpret_cast<std::uint8_t*>(first_cell) + x % kCellWidth / kLanePixels;
+  const bool has_word = kHysteresis && !is_halo && x < hysteresis.columns * kWordWidth;
+  EdgeWord* first_word = hysteresis.words + hysteresis.index(x / kWordWidth, top, frame);
+  auto* word_byte = reinterpret_cast<std::uint8_t*>(first_word) + x % kWordWidth / kLanePixels;
 
   RollingSobel sobel;
   sobel.push(reader.pair_up(first[0]));
@@ -96,16 +96,16 @@ __device__ void roll_down(const Strips& strips, int x, int top, int rows, int fr
     if constexpr (kHysteresis) {
       const int survivor_bits = byte_bits(survivors);
       const int edge_bits = byte_bits(keep_strong(survivors, level, strips.high_excess));
-      if (has_cell) {
-        cell_byte[offsetof(Cell, survivors)] = survivor_bits;
-        cell_byte[offsetof(Cell, edges)] = edge_bits;
+      if (has_word) {
+        word_byte[offsetof(EdgeWord, survivors)] = survivor_bits;
+        word_byte[offsetof(EdgeWord, edges)] = edge_bits;
       }
     } else {
       write_word<kAccess>(output, survivors, to_write);
     }
 
     output += strips.edges.pitch;
-    cell_byte += sizeof(Cell);
+    word_byte += sizeof(EdgeWord);
     gradients = next;
     above = level;
     level = below;

@@ -1,24 +1,24 @@
 #include <algorithm>
 
-#include "cuda/edge/launch.cuh"
 #include "cuda/edge/strip_roll.cuh"
+#include "cuda/launch.hpp"
+#include "cuda/ptx.cuh"
 
 namespace voxpix::edge::detail {
 namespace {
 
 using voxpix::detail::divide_up;
 
-constexpr int kLargestBlock = 512;  // a larger one would leave a thread too few registers
+constexpr int kMaxBlock = 512;  // a larger one would leave a thread too few registers
 
 template <Norm kNorm, bool kHysteresis>
-__global__ void __launch_bounds__(kLargestBlock)
-    edge_strips(const __grid_constant__ Strips strips) {
-  if (kHysteresis) let_next_kernel_start();
-  if (kHysteresis && warp_index() == 0) *strips.hysteresis.unfinished = 0;
+__global__ void __launch_bounds__(kMaxBlock) edge_strips(const __grid_constant__ Strips strips) {
+  if (kHysteresis) device::let_next_kernel_start();
+  if (kHysteresis && warp_in_grid() == 0) *strips.hysteresis.unfinished = 0;
   const unsigned whole_strips = strips.whole.strips() * strips.image.frames;
-  const bool is_ragged = warp_index() >= whole_strips;
+  const bool is_ragged = warp_in_grid() >= whole_strips;
   const Columns& columns = is_ragged ? strips.ragged : strips.whole;
-  const unsigned strip = warp_index() - (is_ragged ? whole_strips : 0);
+  const unsigned strip = warp_in_grid() - (is_ragged ? whole_strips : 0);
   if (strip >= columns.strips() * strips.image.frames) return;
 
   const int frame = strip / columns.down / columns.across;
@@ -48,9 +48,9 @@ bool is_aligned(ImageView<const std::uint8_t> view) {
 /// are the shortest that take the fewest rounds of the card.
 int rows_of_strip(int columns_of_strips, int height, int multiprocessors) {
   constexpr int kBusyWarps = 16;  // to a multiprocessor
-  constexpr int kMostRows = 72;
+  constexpr int kMaxRows = 72;
   const int warps = multiprocessors * kBusyWarps;
-  const int rounds = divide_up(columns_of_strips * divide_up(height, kMostRows), warps);
+  const int rounds = divide_up(columns_of_strips * divide_up(height, kMaxRows), warps);
   const int down = rounds * warps / columns_of_strips;
   return std::max(divide_up(height, down), 2);
 }
@@ -58,16 +58,16 @@ int rows_of_strip(int columns_of_strips, int height, int multiprocessors) {
 }  // namespace
 
 void suppress_in_strips(const Job<std::uint8_t>& job, const Thresholds& thresholds,
-                        const Hysteresis& hysteresis, const Launch& launch) {
+                        const Hysteresis& hysteresis, const KernelSettings& settings) {
   const auto& image = job.image;
-  // Strips reach to the end of the last cell, which needs its zeros.
-  const int across = divide_up(std::max(image.width, hysteresis.columns * kCellWidth), kStripWidth);
+  // Strips reach to the end of the last word, which needs its zeros.
+  const int across = divide_up(std::max(image.width, hysteresis.columns * kWordWidth), kStripWidth);
   const bool aligned = is_aligned(image) && is_aligned(job.edges);
   const bool has_ragged = aligned && image.width % kLanePixels != 0;
   const int whole = has_ragged ? std::max(image.width - kLanePixels, 0) / kStripWidth : across;
   // A ragged strip is slower, so it is cut shorter, and counts as one and a half.
   const int load = divide_up((3 * across - whole) * image.frames, 2);
-  const int rows = rows_of_strip(load, image.height, launch.multiprocessors);
+  const int rows = rows_of_strip(load, image.height, settings.multiprocessors);
   const auto cut = [&](unsigned first, unsigned end, int rows_each) {
     return Columns{first, end - first, divide_up<unsigned>(image.height, rows_each), rows_each};
   };
@@ -82,10 +82,10 @@ void suppress_in_strips(const Job<std::uint8_t>& job, const Thresholds& threshol
                       aligned};
   const auto kernel = thresholds.norm == Norm::l2 ? kernel_for<Norm::l2>(thresholds)
                                                   : kernel_for<Norm::l1>(thresholds);
-  const int block = std::min(launch.block_or(kStripBlock), kLargestBlock);
+  const int block = std::min(settings.block_or(kStripBlock), kMaxBlock);
   const unsigned warps = (strips.whole.strips() + strips.ragged.strips()) * image.frames;
-  const unsigned blocks = divide_up<unsigned>(warps, block / kWarp);
-  Grid(blocks, block, launch.stream).run("edge_strips", kernel, strips);
+  const unsigned blocks = divide_up<unsigned>(warps, block / kWarpSize);
+  device::Launch(blocks, block, settings.stream).run("edge_strips", kernel, strips);
 }
 
 }  // namespace voxpix::edge::detail

@@ -1,6 +1,6 @@
 #include "cuda/edge/kernels.hpp"
-#include "cuda/edge/launch.cuh"
-#include "cuda/edge/warp.cuh"
+#include "cuda/launch.hpp"
+#include "cuda/warp.cuh"
 #include "edge/gradient.hpp"
 
 // The textbook fused kernel: a block loads a tile and its halo into shared memory, computes its
@@ -10,7 +10,7 @@ namespace {
 
 using voxpix::detail::divide_up;
 
-constexpr int kTileWidth = kCellWidth;
+constexpr int kTileWidth = kWordWidth;
 constexpr int kTileHeight = 32;
 
 template <class T, int kHalo>
@@ -32,13 +32,13 @@ struct Tile {
   T values[kSize];
 };
 
-/// A warp's 32 pixels are half a cell.
-__device__ void write_half_cell(Cell& cell, int half, bool survives, bool is_edge) {
+/// A warp's 32 pixels are half a word.
+__device__ void write_half_word(EdgeWord& word, int half, bool survives, bool is_edge) {
   const unsigned survivors = __ballot_sync(kAllLanes, survives);
   const unsigned edges = __ballot_sync(kAllLanes, is_edge);
   if (lane_index() != 0) return;
-  reinterpret_cast<unsigned*>(&cell.survivors)[half] = survivors;
-  reinterpret_cast<unsigned*>(&cell.edges)[half] = edges;
+  reinterpret_cast<unsigned*>(&word.survivors)[half] = survivors;
+  reinterpret_cast<unsigned*>(&word.edges)[half] = edges;
 }
 
 template <class Pixel>
@@ -56,7 +56,7 @@ __global__ void __launch_bounds__(1024)
   const auto inside = [&](int x, int y) {
     return left + x >= 0 && left + x < image.width && top + y >= 0 && top + y < image.height;
   };
-  if (hysteresis.cells != nullptr && blockIdx.x == 0) *hysteresis.unfinished = 0;
+  if (hysteresis.words != nullptr && blockIdx.x == 0) *hysteresis.unfinished = 0;
 
   pixels.fill([&](int x, int y) { return nearest_pixel(image, left + x, top + y); });
   magnitudes.fill([&](int x, int y) {
@@ -73,12 +73,12 @@ __global__ void __launch_bounds__(1024)
     const auto around = [&](int dx, int dy) { return magnitudes(x + dx, y + dy); };
     const bool survives = magnitudes(x, y) > low && is_maximum(directions(x, y), around);
     const bool is_edge = survives && magnitudes(x, y) > high;
-    if (hysteresis.cells == nullptr) {
+    if (hysteresis.words == nullptr) {
       if (inside(x, y)) edges.row(top + y, frame)[left + x] = is_edge ? kEdge : 0;
       continue;
     }
-    Cell& cell = hysteresis.cells[hysteresis.index(column, top + y, frame)];
-    write_half_cell(cell, x / kWarp, survives, is_edge);
+    EdgeWord& word = hysteresis.words[hysteresis.index(column, top + y, frame)];
+    write_half_word(word, x / kWarpSize, survives, is_edge);
   }
 }
 
@@ -86,17 +86,17 @@ __global__ void __launch_bounds__(1024)
 
 template <class Pixel>
 void suppress_in_tiles(const Job<Pixel>& job, const Thresholds& thresholds,
-                       const Hysteresis& hysteresis, const Launch& launch) {
+                       const Hysteresis& hysteresis, const KernelSettings& settings) {
   const unsigned across = divide_up(job.image.width, kTileWidth);
   const unsigned down = divide_up(job.image.height, kTileHeight);
-  Grid(across * down * job.image.frames, launch.block_or(kPlainBlock), launch.stream)
+  device::Launch(across * down * job.image.frames, settings.block_or(kPlainBlock), settings.stream)
       .run("edge_tiles", edge_tiles<Pixel>, job.image, job.edges, thresholds, hysteresis, across,
            down);
 }
 
 template void suppress_in_tiles(const Job<std::uint8_t>&, const Thresholds&, const Hysteresis&,
-                                const Launch&);
+                                const KernelSettings&);
 template void suppress_in_tiles(const Job<std::uint16_t>&, const Thresholds&, const Hysteresis&,
-                                const Launch&);
+                                const KernelSettings&);
 
 }  // namespace voxpix::edge::detail

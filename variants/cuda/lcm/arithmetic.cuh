@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cuda/lcm/lanes.cuh"
+#include "cuda/ptx.cuh"
 
 namespace voxpix::lcm::detail {
 
@@ -8,19 +9,9 @@ namespace voxpix::lcm::detail {
 constexpr float kUnit = 0x1p-27F;
 
 /// (integer * factor) * kUnit + addend, with no conversion: the bits of an integer below 2^24, read
-/// as a float, are that integer times 2^-149. In assembly, so that no flag can flush them to zero.
+/// as a float, are that integer times 2^-149.
 __device__ __forceinline__ float scaled(Word integer, float factor = 1, float addend = 0) {
-  float result;
-  asm("fma.rn.f32 %0, %1, %2, %3;"
-      : "=f"(result)
-      : "f"(__uint_as_float(integer)), "f"(factor * 0x1p122F), "f"(addend));
-  return result;
-}
-
-__device__ __forceinline__ float rough_reciprocal(float value) {
-  float reciprocal;
-  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(value));
-  return reciprocal;
+  return device::fma_keeping_denormals(__uint_as_float(integer), factor * 0x1p122F, addend);
 }
 
 /// The correctly rounded quotient, without the range checks of a general division.
@@ -30,7 +21,7 @@ __device__ __forceinline__ float rough_reciprocal(float value) {
 /// units from any rounding boundary. Larger sums first need the reciprocal to full precision.
 template <class Pixel>
 __device__ __forceinline__ float divide_by_sum(float numerator, float sum) {
-  float reciprocal = rough_reciprocal(sum);
+  float reciprocal = device::rough_reciprocal(sum);
   if (sizeof(Pixel) > 1) reciprocal = fmaf(fmaf(-sum, reciprocal, 1), reciprocal, reciprocal);
   const float quotient = __fmul_rn(numerator, reciprocal);
   return fmaf(fmaf(-sum, quotient, numerator), reciprocal, quotient);

@@ -69,23 +69,24 @@ __device__ __forceinline__ void add_mpcm(const Tile& tile, int x, int y,
 }
 
 /// Raises `values` to the contrast at each of `sizes` from kSize on.
-template <class Pixel, Method kMethod, class Tuning, int kSize = 1, class Tile, class Maxima>
+template <class Pixel, Method kMethod, class Constants, int kSize = 1, class Tile, class Maxima>
 __device__ __forceinline__ void add_sizes(const Tile& tile, int x, int y, CellSizes sizes,
-                                          Maxima& maxima, RunValues<Pixel, Tuning::kRun>& values) {
+                                          Maxima& maxima,
+                                          RunValues<Pixel, Constants::kRun>& values) {
   if constexpr (kMethod == Method::lcm) maxima.template grow<kSize>(tile, x, y);
-  if constexpr (kSize >= Tuning::kSmallestCell) {
+  if constexpr (kSize >= Constants::kSmallestCell) {
     // MPCM keeps its branches, which hold its register use down.
-    if ((Tuning::kAllSizes && kMethod == Method::lcm) || sizes.contains(kSize)) {
+    if ((Constants::kAllSizes && kMethod == Method::lcm) || sizes.contains(kSize)) {
       if constexpr (kMethod == Method::lcm) {
-        add_lcm<Pixel, Tuning::kRun, kSize>(tile, x, y, maxima, values);
+        add_lcm<Pixel, Constants::kRun, kSize>(tile, x, y, maxima, values);
       } else {
-        add_mpcm<Pixel, Tuning::kRun, kSize>(tile, x, y, values);
+        add_mpcm<Pixel, Constants::kRun, kSize>(tile, x, y, values);
       }
     }
   }
-  if constexpr (kSize < Tuning::kLargestCell) {
+  if constexpr (kSize < Constants::kLargestCell) {
     __syncwarp();  // keeps the next size's loads from moving up, and their values from spilling
-    add_sizes<Pixel, kMethod, Tuning, kSize + 2>(tile, x, y, sizes, maxima, values);
+    add_sizes<Pixel, kMethod, Constants, kSize + 2>(tile, x, y, sizes, maxima, values);
   }
 }
 

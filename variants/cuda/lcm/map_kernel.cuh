@@ -32,32 +32,30 @@ __device__ __forceinline__ void store_run(float (&values)[kRun], const BandedMap
 
 /// The contrast map over all cell sizes, and its moments, for one tile a block. Warps lie side by
 /// side, each kRun pixels wide. The grid's z is the frame.
-template <class Pixel, Method kMethod, class Tuning>
-__global__ void __launch_bounds__(Tuning::kLargestBlock, Tuning::kBlocksAnSm)
+template <class Pixel, Method kMethod, class Constants>
+__global__ void __launch_bounds__(Constants::kMaxBlock, Constants::kBlocksAnSm)
     map_kernel(ImageView<const Pixel> frames, CellSizes sizes, BandedMap map) {
-  constexpr int kRun = Tuning::kRun;
+  constexpr int kRun = Constants::kRun;
   constexpr int kLanes = Lanes<Pixel>::kCount;
-  extern __shared__ uint4 shared[];
-#if __CUDA_ARCH__ >= 900
-  cudaTriggerProgrammaticLaunchCompletion();  // the threshold kernel may start, and wait for us
-#endif
+  device::let_next_kernel_start();  // the threshold kernel, which waits for this one
 
   const int frame = blockIdx.z;
-  const int tile_width = blockDim.x / 32 * kRun;
+  const int tile_width = warps_in_block() * kRun;
   const int left = blockIdx.x * tile_width;
   const int top = blockIdx.y * kLanes * kBandRows;
-  Tile<Pixel, Tuning::kLargestCell> tile(reinterpret_cast<Word*>(shared), tile_width);
+  Tile<Pixel, Constants::kLargestCell> tile(static_cast<Word*>(device::dynamic_shared_memory()),
+                                            tile_width);
   tile.fill(frames.frame(frame), left, top);
 
-  const int x = threadIdx.x / 32 * kRun;
-  const int y = threadIdx.x % 32;
+  const int x = warp_in_block() * kRun;
+  const int y = lane_index();
   Moments moments{};
   if (left + x < map.width) {
     RunValues<Pixel, kRun> values;
     VOXPIX_UNROLL
     for (int i = 0; i < kLanes * kRun; ++i) values[i / kRun][i % kRun] = -FLT_MAX;
-    CentreMaxima<Pixel, kRun, Tuning::kLargestCell> maxima;
-    add_sizes<Pixel, kMethod, Tuning>(tile, x, y, sizes, maxima, values);
+    CentreMaxima<Pixel, kRun, Constants::kLargestCell> maxima;
+    add_sizes<Pixel, kMethod, Constants>(tile, x, y, sizes, maxima, values);
     VOXPIX_UNROLL
     for (int i = 0; i < kLanes * kRun; ++i)
       values[i / kRun][i % kRun] *= 1 / kContrastUnit<kMethod>;

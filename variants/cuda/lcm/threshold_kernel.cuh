@@ -2,6 +2,7 @@
 
 #include "cuda/lcm/banded_map.hpp"
 #include "cuda/lcm/block_sum.cuh"
+#include "cuda/ptx.cuh"
 
 namespace voxpix::lcm::detail {
 
@@ -66,14 +67,13 @@ __device__ __forceinline__ std::uint32_t mark_word(const BandedMap& map, int fra
 
 /// Each frame's threshold and bit array. The grid's y is the frame.
 template <int kRun>
-__global__ void __launch_bounds__(1024, 2) threshold_kernel(BandedMap map, double k, Marks marks) {
+__global__ void __launch_bounds__(1024, device::kFullBlocksOnMultiprocessor)
+    threshold_kernel(BandedMap map, double k, Marks marks) {
   const int frame = blockIdx.y;
   const unsigned across = voxpix::detail::divide_up(marks.bits.width, kPatchWords);
-  const unsigned warps = blockDim.x / 32;
-  unsigned patch = blockIdx.x * warps + threadIdx.x / 32;
-#if __CUDA_ARCH__ >= 900
-  cudaGridDependencySynchronize();
-#endif
+  const unsigned warps = warps_in_block();
+  unsigned patch = blockIdx.x * warps + warp_in_block();
+  device::wait_for_previous_kernel();
   // Each word's peaks are asked for a step early, the first while the threshold is being found.
   WordOfPatch<kRun> next(map, frame, patch, across);
   const float threshold = frame_threshold(map, frame, k);

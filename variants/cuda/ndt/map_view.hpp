@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cuda_runtime_api.h>
-
 #include <cstdint>
 
 #include "ndt/voxel.hpp"
@@ -21,7 +19,7 @@ constexpr unsigned kNoVoxel = 0;
 struct MapCounters {
   unsigned dropped;
   unsigned candidates;  // cells with enough points, over all levels
-  unsigned voxels[kMostLevels];
+  unsigned voxels[kMaxLevels];
 };
 
 /// A map in device memory.
@@ -30,8 +28,6 @@ struct MapView {
   Voxel* voxels;
   MapCounters* counters;
   int slot_bits;
-  cudaTextureObject_t slot_texture;
-  cudaTextureObject_t voxel_texture;
 
   VOXPIX_HD std::uint32_t first_slot(int level, CellKey hash) const {
     return static_cast<std::uint32_t>(level) << slot_bits |

@@ -2,23 +2,27 @@
 
 #include <voxpix/point_view.hpp>
 
-#include "device/buffer.hpp"
+#include "cuda/queue.hpp"
 
 namespace voxpix::ndt::detail {
 
 /// Device memory for a cloud that arrives on the host.
 class PointBuffer {
  public:
-  /// The view itself if it is on the device, and else a copy of it there, queued on the stream.
-  PointView on_device(PointView points, Stream stream);
+  explicit PointBuffer(device::Queue& queue) : queue_(queue), floats_(queue), packed_(queue) {}
 
-  /// Tells it that the stream has passed the last copy, which spares the next one a wait.
-  void landed() { in_flight_ = false; }
+  void reserve(std::size_t points, std::size_t stride);
+
+  /// The view itself if it is on the device, and else a copy of it there, which is only queued.
+  PointView on_device(PointView points);
 
  private:
-  device::Buffer<float> floats_;
-  device::PinnedBuffer<float> packed_;
-  bool in_flight_ = false;
+  PointView pack_and_fetch(PointView points);
+
+  device::Queue& queue_;
+  device::Scratch<float> floats_;
+  device::PinnedScratch<float> packed_;
+  std::uint64_t packed_is_free_after_ = 0;  // so many of the queue's waits
 };
 
 }  // namespace voxpix::ndt::detail

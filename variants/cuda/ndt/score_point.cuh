@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuda_runtime.h>
+
 #include "cuda/ndt/map_view.hpp"
 #include "ndt/score.hpp"
 
@@ -15,27 +17,18 @@ struct PlainLoads {
   }
 };
 
-struct TextureLoads {
-  __device__ __forceinline__ static uint4 slot(const MapView& map, std::uint32_t index) {
-    return tex1Dfetch<uint4>(map.slot_texture, index);
-  }
-  __device__ __forceinline__ static float4 voxel(const MapView& map, unsigned index, int part) {
-    return tex1Dfetch<float4>(map.voxel_texture, index * (sizeof(Voxel) / sizeof(float4)) + part);
-  }
-};
-
 /// Cells `kFirst` to `kFirst + kCount` of a rule that searches `kCells`. All first probes, and then
 /// all voxels, are in flight together: a point waits for two round trips, not two for each cell.
 template <class Loads, int kCells, int kFirst, int kCount>
-__device__ __forceinline__ void add_neighbours(const MapView& map, int level, float size,
-                                               const Float3& point, CellKey key,
+__device__ __forceinline__ void add_neighbours(const Loads& loads, const MapView& map, int level,
+                                               float size, const Float3& point, CellKey key,
                                                PointTerms<float>& terms, bool& matched) {
   const auto first_slot = [&](int i) {
     return map.first_slot(level, hash_of(key) + hash_of(neighbour_offset(kCells, kFirst + i)));
   };
   uint4 slots[kCount];
 #pragma unroll
-  for (int i = 0; i < kCount; ++i) slots[i] = Loads::slot(map, first_slot(i));
+  for (int i = 0; i < kCount; ++i) slots[i] = loads.slot(map, first_slot(i));
 #pragma unroll
   for (int i = 0; i < kCount; ++i) {
     const CellKey wanted = key + neighbour_offset(kCells, kFirst + i);
@@ -43,14 +36,14 @@ __device__ __forceinline__ void add_neighbours(const MapView& map, int level, fl
       const CellKey found = CellKey{slots[i].y} << 32 | slots[i].x;
       if (found == wanted || found == kNoCell) break;
       at = map.next_slot(at);
-      slots[i] = Loads::slot(map, at);
+      slots[i] = loads.slot(map, at);
     }
   }
 #pragma unroll
   for (const uint4& slot : slots) {
-    const float4 a = Loads::voxel(map, slot.w, 0);
-    const float4 b = Loads::voxel(map, slot.w, 1);
-    const Symmetric3<float> precision{a.w, b.x, b.y, b.z, b.w, Loads::voxel(map, slot.w, 2).x};
+    const float4 a = loads.voxel(map, slot.w, 0);
+    const float4 b = loads.voxel(map, slot.w, 1);
+    const Symmetric3<float> precision{a.w, b.x, b.y, b.z, b.w, loads.voxel(map, slot.w, 2).x};
     const Residual<float> residual(point, {a.x, a.y, a.z}, precision);
     const bool counts =
         slot.w != kNoVoxel && (kCells != 27 || dot(residual.offset, residual.offset) < size * size);
@@ -61,9 +54,9 @@ __device__ __forceinline__ void add_neighbours(const MapView& map, int level, fl
 
 /// Adds the point at `position + arm`.
 template <class Loads, int kCells>
-__device__ __forceinline__ void score_point(const MapView& map, int level, const Level& constants,
-                                            const Float3& position, const Float3& arm,
-                                            Sums<float>& sums) {
+__device__ __forceinline__ void score_point(const Loads& loads, const MapView& map, int level,
+                                            const Level& constants, const Float3& position,
+                                            const Float3& arm, Linearisation<float>& sums) {
   const Float3 point = position + arm;
   const CellKey key = key_of(cell_of(point, constants));
   if (key == kNoCell) return;
@@ -71,11 +64,11 @@ __device__ __forceinline__ void score_point(const MapView& map, int level, const
   bool matched = false;
   const float size = constants.size;
   if constexpr (kCells == 27) {
-    add_neighbours<Loads, kCells, 0, 9>(map, level, size, point, key, terms, matched);
-    add_neighbours<Loads, kCells, 9, 9>(map, level, size, point, key, terms, matched);
-    add_neighbours<Loads, kCells, 18, 9>(map, level, size, point, key, terms, matched);
+    add_neighbours<Loads, kCells, 0, 9>(loads, map, level, size, point, key, terms, matched);
+    add_neighbours<Loads, kCells, 9, 9>(loads, map, level, size, point, key, terms, matched);
+    add_neighbours<Loads, kCells, 18, 9>(loads, map, level, size, point, key, terms, matched);
   } else {
-    add_neighbours<Loads, kCells, 0, kCells>(map, level, size, point, key, terms, matched);
+    add_neighbours<Loads, kCells, 0, kCells>(loads, map, level, size, point, key, terms, matched);
   }
   add_point(sums, terms, arm);
   sums[kMatched] += matched ? 1 : 0;

@@ -3,115 +3,122 @@
 #include <algorithm>
 #include <atomic>
 
-#include "cuda/check.hpp"
 #include "cuda/ndt/solve_kernel.cuh"
+#include "engines.hpp"
+#include "ndt/parameters.hpp"
 
 namespace voxpix::ndt::detail {
 namespace {
 
-constexpr int kBlockAlone = 256;
-constexpr int kBlockAmongMany = 256;
-constexpr int kMostTeamBlocksPerProcessor = 2;  // every block reads a row from every other
-constexpr unsigned kRoundAfterClearing = 2;     // zeroed boards pass for rounds 0 and 1
+constexpr int kDefaultBlock = 256;
+constexpr int kMaxBlocksOnMultiprocessor = 2;  // every block reads a row from every other
 
 /// Up to 512 threads may have 128 registers each, which the kernel needs; 1024 must spill.
-template <class Loads, int kCells>
-const void* kernel_for_block(int block) {
-  return reinterpret_cast<const void*>(block <= 512 ? solve<Loads, kCells, 512>
-                                                    : solve<Loads, kCells, 1024>);
+template <int kCells>
+auto kernel_for_block(int block) {
+  return block <= 512 ? solve<PlainLoads, kCells, 512> : solve<PlainLoads, kCells, 1024>;
 }
 
-const void* kernel_for(const Solver::Settings& settings, int block) {
-  if (settings.through_textures) {
-    if (settings.cells_searched != 7 || block > 512) {
-      throw Unavailable("the texture study has only the `faces` rule, and blocks up to 512");
-    }
-    return reinterpret_cast<const void*>(solve<TextureLoads, 7, 512>);
-  }
-  if (settings.cells_searched == 1) return kernel_for_block<PlainLoads, 1>(block);
-  if (settings.cells_searched == 7) return kernel_for_block<PlainLoads, 7>(block);
-  return kernel_for_block<PlainLoads, 27>(block);
+auto kernel_for(int cells_searched, int block) {
+  if (cells_searched == 1) return kernel_for_block<1>(block);
+  return cells_searched == 7 ? kernel_for_block<7>(block) : kernel_for_block<27>(block);
 }
 
 }  // namespace
 
-Solver::Solver(const Settings& settings)
-    : settings_(settings),
-      alone_(choose_shape(kBlockAlone)),
-      among_many_(choose_shape(kBlockAmongMany)) {
-  int resident = 0;
-  VOXPIX_CUDA_CHECK(
-      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, alone_.kernel, alone_.block, 0));
-  most_blocks_ = std::min(resident, kMostTeamBlocksPerProcessor) *
-                 device::attribute(cudaDevAttrMultiProcessorCount);
-  if (device::attribute(cudaDevAttrCooperativeLaunch) == 0) most_blocks_ = 1;
-  boards_.reserve(2 * most_blocks_ * kSumCount);
-  new (report_.data()) Report{};
+CudaSolver::CudaSolver(std::shared_ptr<device::Queue> queue, Neighbours neighbours, int block)
+    : block_(block > 0 ? block : kDefaultBlock),
+      queue_(std::move(queue)),
+      cells_searched_(cells_searched(neighbours)) {
+  const auto call = queue_->begin_call();
+  const int max_blocks =
+      kMaxBlocksOnMultiprocessor * device::attribute(cudaDevAttrMultiProcessorCount);
+  exchanges_ = device::Buffer<unsigned>(2 * Exchange::size_for(max_blocks));
+  report_ = device::PinnedBuffer<SolveReport>(1);
+  new (report_.data()) SolveReport{};
+  room_for_guesses(1);
 }
 
-Solver::Shape Solver::choose_shape(int tuned_block) const {
-  const int block = settings_.block > 0 ? settings_.block : tuned_block;
-  return {kernel_for(settings_, block), block};
+int CudaSolver::blocks_on_multiprocessor() const {
+  return device::resident_blocks(kernel_for(cells_searched_, block_), block_);
 }
 
-Motion* Solver::guesses(std::size_t count) {
-  count_ = count;
-  guesses_.reserve(count);
+void CudaSolver::run_kernel(device::Launch& launch, const SolveArguments& arguments) const {
+  launch.run("ndt solve", kernel_for(cells_searched_, block_), arguments, PlainLoads{});
+}
+
+Counts CudaSolver::solve(const Map& any_map, const Job& job) {
+  const auto call = queue_->begin_call();
+  queue_->refuse_capture("a solve");
+  const auto& map = static_cast<const CudaMap&>(any_map);
+  const PointView source = source_.on_device(job.source);
+  std::transform(job.guesses, job.guesses + job.count, room_for_guesses(job.count), to_motion);
+  launch({source, map.view(), map.levels(), job.schedule});
+  const Counts counts = wait(job.schedule.last_level);
+
+  const RotationCentre centre = report_.data()->centre;
+  std::size_t best = 0;
+  for (std::size_t guess = 0; guess < job.count; ++guess) {
+    set_end(job.solutions[guess], outcome(guess), centre);
+    if (job.solutions[guess].score > job.solutions[best].score) best = guess;
+  }
+  job.solutions[best] = to_solution(outcome(best), centre);
+  return counts;
+}
+
+void CudaSolver::reserve(std::size_t points, std::size_t stride) {
+  const auto call = queue_->begin_call(device::Queue::Sizing::exact);
+  source_.reserve(points, stride);
+}
+
+Motion* CudaSolver::room_for_guesses(std::size_t count) {
+  guess_count_ = count;
   outcomes_.reserve(count);
-  return guesses_.data();
+  return guesses_.reserve(count);
 }
 
-/// The boards carry on from one launch to the next, which saves clearing them, unless the team's
-/// size changed or the last launch failed.
-void Solver::prepare_boards(int blocks) {
-  if (blocks != board_rows_) {
-    device::fill(boards_.data(), 0, boards_.bytes(), settings_.stream);
-    report_.data()->round = kRoundAfterClearing;
+void CudaSolver::launch(const SolveTask& task) {
+  if (clean_exchange_ < 0) {
+    const bool cooperates = device::attribute(cudaDevAttrCooperativeLaunch) != 0;
+    blocks_on_multiprocessor_ =
+        cooperates ? std::min(blocks_on_multiprocessor(), kMaxBlocksOnMultiprocessor) : 0;
+    device::fill(exchanges_.data(), 0, exchanges_.bytes(), queue_->stream());
+    clean_exchange_ = 0;
   }
-  board_rows_ = 0;
-  launched_rows_ = blocks;
-}
+  const bool alone = guess_count_ == 1;
+  const int wanted = voxpix::detail::divide_up<std::size_t>(task.source.size, block_);
+  const int resident = std::max(blocks_on_multiprocessor_ * queue_->multiprocessors(), 1);
+  const int blocks_a_guess = alone ? std::min(wanted, resident) : 1;
 
-void Solver::launch(const Task& task) {
-  const bool alone = count_ == 1;
-  const Shape& shape = alone ? alone_ : among_many_;
-  const int wanted = voxpix::detail::divide_up<std::size_t>(task.source.size, shape.block);
-  const int team = alone ? std::min(wanted, most_blocks_) : 1;
-  prepare_boards(team);
-  Launch launch{task,
-                team,
-                boards_.data(),
-                report_.data()->round,
-                guesses_.data()[0],
-                alone ? nullptr : guesses_.data(),
-                outcomes_.data(),
-                report_.data()};
-  void* arguments[] = {&launch};
   report_.data()->done = false;
-  if (team > 1) {
-    VOXPIX_CUDA_CHECK(cudaLaunchCooperativeKernel(shape.kernel, team, shape.block, arguments, 0,
-                                                  settings_.stream));
-  } else {
-    VOXPIX_CUDA_CHECK(
-        cudaLaunchKernel(shape.kernel, count_, shape.block, arguments, 0, settings_.stream));
-  }
+  device::Launch launch(blocks_a_guess * guess_count_, block_, queue_->stream());
+  if (blocks_a_guess > 1) launch.cooperative();
+  run_kernel(launch, {task, exchange(clean_exchange_), exchange(1 - clean_exchange_), stale_words_,
+                      guesses_.data()[0], alone ? nullptr : guesses_.data(), outcomes_.data(),
+                      report_.data()});
+  clean_exchange_ = 1 - clean_exchange_;
+  stale_words_ = blocks_a_guess > 1 ? Exchange::size_for(blocks_a_guess) : 0;
 }
 
-const Solver::Report& Solver::wait() {
+Counts CudaSolver::wait(int last_level) {
   // Watching for the kernel's last store saves the time that the driver takes to see it end.
-  constexpr int kMostLooks = 1 << 18;
-  int looks_left = count_ == 1 ? kMostLooks : 0;
-  while (looks_left > 0 && !report_.data()->done) --looks_left;
-  if (looks_left == 0) device::synchronize(settings_.stream);
+  constexpr int kMaxLooks = 1 << 18;
+  const SolveReport& report = *report_.data();
+  int looks_left = guess_count_ == 1 && queue_->shares_managed_memory() ? kMaxLooks : 0;
+  while (looks_left > 0 && !report.done) --looks_left;
+  looks_left > 0 ? queue_->count_wait() : queue_->wait();
   std::atomic_thread_fence(std::memory_order_acquire);
-  board_rows_ = launched_rows_;
-  return *report_.data();
+
+  const Linearisation<float>& sums = outcome(0).sums;
+  const std::size_t dropped = static_cast<std::size_t>(sums[kDroppedHigh]) * kDroppedRadix +
+                              static_cast<std::size_t>(sums[kDroppedLow]);
+  return {dropped, report.map.dropped, report.map.voxels[last_level]};
 }
 
-std::size_t Solver::source_dropped() const {
-  const Sums<float>& sums = outcome(0).sums;
-  return static_cast<std::size_t>(sums[kDroppedHigh]) * kDroppedRadix +
-         static_cast<std::size_t>(sums[kDroppedLow]);
+Engine make_cuda(const Parameters& parameters, const Execution& execution) {
+  const auto queue = std::make_shared<device::Queue>(execution);
+  return {parameters, execution, std::make_shared<CudaMap>(queue, parameters),
+          std::make_shared<CudaSolver>(queue, parameters.neighbours, execution.block)};
 }
 
 }  // namespace voxpix::ndt::detail

@@ -1,73 +1,94 @@
 #pragma once
 
-#include <voxpix/point_view.hpp>
+#include <memory>
 
-#include "cuda/ndt/map_view.hpp"
-#include "device/buffer.hpp"
-#include "ndt/optimiser.hpp"
+#include "cuda/launch.hpp"
+#include "cuda/ndt/map.hpp"
 
 namespace voxpix::ndt::detail {
 
-/// Runs the whole optimiser in one kernel. One guess gets the whole GPU; many get a block each.
-class Solver {
+constexpr int kDroppedRadix = 32;
+
+struct SolveTask {
+  PointView source;  // on the device
+  MapView map;
+  Levels levels;
+  Schedule schedule;
+  bool centre_is_given = false;
+  RotationCentre centre{};
+};
+
+/// The global memory in which a grid's blocks meet: the rotation centre, then two tables of
+/// partial sums with a row for each block.
+struct Exchange {
+  static constexpr unsigned size_for(int blocks) { return (1 + 2 * blocks) * kSumCount; }
+
+  VOXPIX_HD volatile unsigned long long* centre() const {
+    return reinterpret_cast<unsigned long long*>(words);
+  }
+  VOXPIX_HD volatile unsigned* partial_sums(int table, int blocks) const {
+    return words + (1 + table * blocks) * kSumCount;
+  }
+
+  unsigned* words;
+};
+
+/// The kernel writes this and the outcomes straight into pinned memory, so no copy follows it.
+struct SolveReport {
+  RotationCentre centre;
+  MapCounters map;
+  volatile bool done;  // of a single guess, set last
+};
+
+struct SolveArguments {
+  SolveTask task;
+  Exchange exchange;
+  Exchange next_exchange;  // the kernel clears it, which spares the next launch a memset
+  unsigned stale_words;    // in that one
+  Motion only_guess;       // by value, which spares a read over the link
+  const Motion* guesses;   // null for a single guess
+  Outcome<Linearisation<float>>* outcomes;
+  SolveReport* report;
+};
+
+/// Runs the whole optimiser in one kernel.
+class CudaSolver : public Solver {
  public:
-  static constexpr int kDroppedRadix = 32;
+  CudaSolver(std::shared_ptr<device::Queue> queue, Neighbours neighbours, int block);
 
-  struct Settings {
-    int cells_searched;
-    int block;  // 0 for the tuned size
-    bool through_textures;
-    Stream stream;
-  };
+  Counts solve(const Map& map, const Job& job) override;
+  void reserve(std::size_t points, std::size_t stride) override;
+  void set_stream(Stream stream) override { queue_->set_stream(stream); }
 
-  struct Task {
-    PointView source;  // on the device
-    MapView map;
-    Levels levels;
-    Schedule schedule;
-    bool pivot_is_given = false;
-    Pivot pivot{};
-  };
+  // The steps of `solve`, for a caller that drives several GPUs. The queue's must be current.
+  Motion* room_for_guesses(std::size_t count);
+  void launch(const SolveTask& task);
+  Counts wait(int last_level);
+  const Outcome<Linearisation<float>>& outcome(std::size_t guess) const {
+    return outcomes_.data()[guess];
+  }
 
-  /// The kernel writes this and the outcomes straight into pinned memory, so no copy follows it.
-  struct Report {
-    Pivot pivot;
-    MapCounters map;
-    unsigned round;
-    volatile bool done;  // of a single guess, set last
-  };
+ protected:
+  /// A study replaces the kernel.
+  virtual int blocks_on_multiprocessor() const;
+  virtual void run_kernel(device::Launch& launch, const SolveArguments& arguments) const;
 
-  explicit Solver(const Settings& settings);
-
-  /// Room for the next launch's guesses.
-  Motion* guesses(std::size_t count);
-  void launch(const Task& task);
-  const Report& wait();
-
-  // These hold after wait().
-  const Outcome<Sums<float>>& outcome(std::size_t guess) const { return outcomes_.data()[guess]; }
-  std::size_t source_dropped() const;
+  int block_;
 
  private:
-  struct Shape {
-    const void* kernel;
-    int block;
-  };
+  Exchange exchange(int which) const { return {exchanges_.data() + which * exchanges_.size() / 2}; }
 
-  Shape choose_shape(int tuned_block) const;
-  void prepare_boards(int blocks);
-
-  Settings settings_;
-  Shape alone_;
-  Shape among_many_;
-  int most_blocks_;
-  std::size_t count_ = 0;
-  int board_rows_ = 0;  // the team size that the boards are in step with, if any
-  int launched_rows_ = 0;
-  device::Buffer<unsigned> boards_;
-  device::PinnedBuffer<Motion> guesses_;
-  device::PinnedBuffer<Outcome<Sums<float>>> outcomes_;
-  device::PinnedBuffer<Report> report_{1};
+  std::shared_ptr<device::Queue> queue_;
+  int cells_searched_;
+  int blocks_on_multiprocessor_ = 0;
+  PointBuffer source_{*queue_};
+  std::size_t guess_count_ = 0;
+  device::PinnedScratch<Motion> guesses_{*queue_};
+  device::PinnedScratch<Outcome<Linearisation<float>>> outcomes_{*queue_};
+  device::PinnedBuffer<SolveReport> report_;
+  device::Buffer<unsigned> exchanges_;  // two, which launches take in turn
+  int clean_exchange_ = -1;
+  unsigned stale_words_ = 0;
 };
 
 }  // namespace voxpix::ndt::detail

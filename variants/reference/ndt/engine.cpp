@@ -5,11 +5,12 @@
 #include <Eigen/Cholesky>
 
 #include "common/checks.hpp"
-#include "ndt_engines.hpp"
+#include "engines.hpp"
+#include "ndt/parameters.hpp"
 #include "reference/ndt/voxel_grid.hpp"
 
 // The judge. To end on the same peak as the others it follows the same rules, and takes from them
-// the choice of sample and pivot, but none of their arithmetic.
+// the choice of sample and rotation centre, but none of their arithmetic.
 namespace voxpix::ndt::reference {
 namespace {
 
@@ -37,19 +38,20 @@ struct Proposal {
   bool damped = false;
 };
 
-/// Newton's step, with the least damping of the ladder that keeps it uphill and within `radius`.
-Proposal propose(const Score& score, double lever, double radius) {
+/// Newton's step, with the least damping of the series that keeps it uphill and within `radius`.
+Proposal propose(const Score& score, double rotation_scale, double radius) {
   Vector units;
-  units << 1, 1, 1, 1 / lever, 1 / lever, 1 / lever;
+  units << 1, 1, 1, 1 / rotation_scale, 1 / rotation_scale, 1 / rotation_scale;
   const Vector gradient = units.asDiagonal() * score.gradient;
   const Matrix curvature = units.asDiagonal() * -score.hessian * units.asDiagonal();
   const double top = 1.01 * (curvature.norm() + gradient.norm() / radius) + 1e-20;
-  for (int rung = 0; rung < 32; ++rung) {
-    const double damping = rung == 0 ? 0 : top / std::pow(std::sqrt(2.0), 31 - rung);
+  for (int damping_index = 0; damping_index < 32; ++damping_index) {
+    const double damping =
+        damping_index == 0 ? 0 : top / std::pow(std::sqrt(2.0), 31 - damping_index);
     const Eigen::LLT<Matrix> cholesky(curvature + damping * Matrix::Identity());
     if (cholesky.info() != Eigen::Success) continue;
     const Vector step = cholesky.solve(gradient);
-    if (step.norm() <= radius) return {units.asDiagonal() * step, step.norm(), rung > 0};
+    if (step.norm() <= radius) return {units.asDiagonal() * step, step.norm(), damping_index > 0};
   }
   return {};
 }
@@ -60,11 +62,14 @@ Isometry3d moved_by(const Isometry3d& pose, const Vector3d& centre, const Vector
          Eigen::Translation3d(-(pose * centre)) * pose;
 }
 
-class ReferenceEngine final : public detail::Engine {
+class ReferenceMap final : public detail::Map {
  public:
-  using Engine::Engine;
+  explicit ReferenceMap(Parameters parameters) : parameters_(std::move(parameters)) {}
 
- private:
+  const VoxelGrid& grid(int level) const { return grids_[level]; }
+  double voxel_size(int level) const { return parameters_.voxel_sizes[level]; }
+  std::size_t dropped() const { return dropped_; }
+
   void build(PointView target) override {
     voxpix::detail::check_on_host(target.memory, "target");
     const auto& sizes = parameters_.voxel_sizes;
@@ -74,40 +79,50 @@ class ReferenceEngine final : public detail::Engine {
       const Eigen::Array3f cell = (point * (1 / static_cast<float>(sizes.back()))).array().floor();
       if (is_return(point) && cell.abs().maxCoeff() <= detail::kCellReach) points.push_back(point);
     }
-    target_dropped_ = target.size - points.size();
+    dropped_ = target.size - points.size();
     grids_.clear();
     for (const double size : sizes) {
       grids_.emplace_back(points, size, size != sizes.back(), parameters_);
     }
   }
 
-  detail::Counts solve(const Job& job) override {
+ private:
+  Parameters parameters_;
+  std::vector<VoxelGrid> grids_;
+  std::size_t dropped_ = 0;
+};
+
+class ReferenceSolver final : public detail::Solver {
+ public:
+  detail::Counts solve(const detail::Map& any_map, const detail::Job& job) override {
+    const auto& map = static_cast<const ReferenceMap&>(any_map);
     voxpix::detail::check_on_host(job.source.memory, "source");
-    const detail::Pivot pivot = detail::find_pivot(job.source);
+    const detail::RotationCentre centre = detail::find_rotation_centre(job.source);
     const std::vector<Vector3d> sample = usable_points(job.source, true);
     const std::vector<Vector3d> all = usable_points(job.source, false);
     for (std::size_t guess = 0; guess < job.count; ++guess) {
       Solution& solution = job.solutions[guess] = {job.guesses[guess]};
       solution.pose.linear() = Eigen::Quaterniond(solution.pose.linear()).normalized().matrix();
-      solution.centre = {pivot.centre.x, pivot.centre.y, pivot.centre.z};
-      solution.lever = pivot.lever;
+      solution.centre = {centre.point.x, centre.point.y, centre.point.z};
+      solution.rotation_scale = centre.rotation_scale;
       for (int level = job.schedule.first_level; level <= job.schedule.last_level; ++level) {
-        climb(solution, level, level < job.schedule.last_level ? sample : all, job.schedule);
+        climb(solution, map, level, level < job.schedule.last_level ? sample : all, job.schedule);
       }
     }
-    return {job.source.size - all.size(), target_dropped_,
-            grids_[job.schedule.last_level].voxel_count()};
+    return {job.source.size - all.size(), map.dropped(),
+            map.grid(job.schedule.last_level).voxel_count()};
   }
 
-  void climb(Solution& solution, int level, const std::vector<Vector3d>& points,
-             const detail::Schedule& schedule) const {
+ private:
+  static void climb(Solution& solution, const ReferenceMap& map, int level,
+                    const std::vector<Vector3d>& points, const detail::Schedule& schedule) {
     const bool coarse = level < schedule.last_level;
-    const double size = parameters_.voxel_sizes[level];
+    const double size = map.voxel_size(level);
     const double tolerance = size * (coarse ? 0.03 : schedule.tolerance);
     double radius = size / 2;
-    Score here = grids_[level].score(points, solution.pose, solution.centre);
+    Score here = map.grid(level).score(points, solution.pose, solution.centre);
     for (int steps = 0;; ++steps, ++solution.iterations) {
-      const Proposal step = propose(here, std::max(solution.lever, 2 * size), radius);
+      const Proposal step = propose(here, std::max(solution.rotation_scale, 2 * size), radius);
       const Isometry3d trial = moved_by(solution.pose, solution.centre, step.delta);
       solution.settled = step.length == 0 ||
                          (step.length <= tolerance && (!step.damped || radius <= 2 * tolerance));
@@ -116,7 +131,7 @@ class ReferenceEngine final : public detail::Engine {
           (coarse && steps == 25))
         break;
 
-      const Score there = grids_[level].score(points, trial, solution.centre);
+      const Score there = map.grid(level).score(points, trial, solution.centre);
       const double predicted = step.delta.dot(here.gradient + here.hessian * step.delta / 2);
       double gain = there.value - here.value;
       if (std::abs(gain) <= 0.02 * here.value)
@@ -134,15 +149,14 @@ class ReferenceEngine final : public detail::Engine {
     solution.matched = here.matched;
     solution.best_weights = here.best_weights;
   }
-
-  std::vector<VoxelGrid> grids_;
-  std::size_t target_dropped_ = 0;
 };
 
 }  // namespace
 }  // namespace voxpix::ndt::reference
 
-std::unique_ptr<voxpix::ndt::detail::Engine> voxpix::ndt::detail::make_reference_engine(
-    const Parameters& parameters, const Execution& /*execution*/) {
-  return std::make_unique<reference::ReferenceEngine>(parameters);
+voxpix::ndt::detail::Engine voxpix::ndt::detail::make_reference(const Parameters& parameters,
+                                                                const Execution& execution) {
+  check_parameters(parameters);
+  return {parameters, execution, std::make_shared<reference::ReferenceMap>(parameters),
+          std::make_shared<reference::ReferenceSolver>()};
 }

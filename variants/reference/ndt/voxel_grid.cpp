@@ -53,14 +53,14 @@ VoxelGrid::Cell VoxelGrid::cell_of(const Eigen::Vector3f& point) const {
 
 void VoxelGrid::find_neighbours(const Vector3d& point, std::vector<const Gaussian*>& found) const {
   found.clear();
-  const int most_steps = neighbours_ == Neighbours::own     ? 0
-                         : neighbours_ == Neighbours::faces ? 1
-                                                            : 3;
+  const int max_steps = neighbours_ == Neighbours::own     ? 0
+                        : neighbours_ == Neighbours::faces ? 1
+                                                           : 3;
   const Cell own = cell_of(point.cast<float>());
   for (int x = -1; x <= 1; ++x) {
     for (int y = -1; y <= 1; ++y) {
       for (int z = -1; z <= 1; ++z) {
-        if (std::abs(x) + std::abs(y) + std::abs(z) > most_steps) continue;
+        if (std::abs(x) + std::abs(y) + std::abs(z) > max_steps) continue;
         const auto voxel = voxels_.find({own[0] + x, own[1] + y, own[2] + z});
         if (voxel == voxels_.end()) continue;
         if (neighbours_ != Neighbours::radius || (voxel->second.mean - point).norm() < size_) {

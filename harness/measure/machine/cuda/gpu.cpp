@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "cuda/check.hpp"
+#include "cuda/context.hpp"
 
 namespace voxpix::harness::gpu {
 namespace {
@@ -38,11 +38,18 @@ const Facts& facts() {
   return read;
 }
 
-std::size_t used_bytes() {
+void select(int ordinal) {
+  if (const std::string reason = device::unavailable_reason(ordinal); !reason.empty()) {
+    throw Unavailable(reason);
+  }
+  VOXPIX_CUDA_CHECK(cudaSetDevice(ordinal));
+}
+
+std::size_t free_bytes() {
   std::size_t free = 0;
   std::size_t total = 0;
   VOXPIX_CUDA_CHECK(cudaMemGetInfo(&free, &total));
-  return total - free;
+  return free;
 }
 
 double time_on_stream(Stream stream, const std::function<void()>& enqueue) {

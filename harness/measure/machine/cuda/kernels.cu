@@ -1,4 +1,4 @@
-#include "cuda/check.hpp"
+#include "cuda/launch.hpp"
 #include "device/buffer.hpp"
 #include "measure/machine/gpu.hpp"
 
@@ -43,21 +43,17 @@ int grid() { return kBlocksAMultiprocessor * facts().multiprocessors; }
 void evict_l2(Stream stream) {
   static device::Buffer<uint4> zeros;
   // Several times the cache, because it does not always drop its oldest line.
-  if (zeros.reserve(4 * facts().l2_bytes / sizeof(uint4))) {
+  if (zeros.data() == nullptr) {
+    zeros = device::Buffer<uint4>(4 * facts().l2_bytes / sizeof(uint4));
     device::fill(zeros.data(), 0, zeros.bytes(), stream);
   }
-  read_zeros<<<grid(), kBlock, 0, stream>>>(zeros.data(), zeros.capacity());
-  device::check_launch("read_zeros");
+  device::Launch(grid(), kBlock, stream).run("read_zeros", read_zeros, zeros.data(), zeros.size());
 }
 
-void launch_empty_kernel(Stream stream) {
-  nothing<<<1, 1, 0, stream>>>();
-  device::check_launch("nothing");
-}
+void launch_empty_kernel(Stream stream) { device::Launch(1, 1, stream).run("nothing", nothing); }
 
 double launch_arithmetic(Stream stream) {
-  multiply_add<<<grid(), kBlock, 0, stream>>>(0.5F);
-  device::check_launch("multiply_add");
+  device::Launch(grid(), kBlock, stream).run("multiply_add", multiply_add, 0.5F);
   return 2.0 * grid() * kBlock * kChains * kSteps;
 }
 

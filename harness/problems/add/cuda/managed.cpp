@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "add_engines.hpp"
 #include "cuda/check.hpp"
 #include "device/runtime.hpp"
+#include "engines.hpp"
 #include "problems/add/variants.hpp"
 
 namespace voxpix::harness {

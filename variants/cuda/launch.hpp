@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+
+#include <voxpix/execution.hpp>
+
+#include "cuda/check.hpp"
+
+namespace voxpix::device {
+
+/// How a kernel is launched. Every kernel goes through here.
+class Launch {
+ public:
+  Launch(dim3 grid, dim3 block, Stream stream, std::size_t shared_bytes = 0)
+      : config_{grid, block, shared_bytes, stream, attributes_, 0} {}
+  Launch(const Launch&) = delete;
+  Launch& operator=(const Launch&) = delete;
+
+  /// All blocks run at once, so they may wait for each other. If the stream's share of the card is
+  /// too small for that, the kernel gets fewer blocks.
+  Launch& cooperative() {
+    add(cudaLaunchAttributeCooperative).cooperative = 1;
+    return *this;
+  }
+
+  /// The kernel may start before the previous one ends, and calls wait_for_previous_kernel.
+  Launch& early_if(bool early) {
+    if (early) {
+      add(cudaLaunchAttributeProgrammaticStreamSerialization)
+          .programmaticStreamSerializationAllowed = 1;
+    }
+    return *this;
+  }
+
+  template <class... Parameters, class... Arguments>
+  void run(const char* name, void (*kernel)(Parameters...), const Arguments&... arguments) {
+    cudaError_t status = cudaLaunchKernelEx(&config_, kernel, arguments...);
+    while (status == cudaErrorCooperativeLaunchTooLarge && config_.gridDim.x > 1) {
+      discard(status);
+      config_.gridDim.x /= 2;
+      status = cudaLaunchKernelEx(&config_, kernel, arguments...);
+    }
+    check(status, name);
+  }
+
+ private:
+  cudaLaunchAttributeValue& add(cudaLaunchAttributeID id) {
+    attributes_[config_.numAttrs].id = id;
+    return attributes_[config_.numAttrs++].val;
+  }
+
+  cudaLaunchAttribute attributes_[2]{};
+  cudaLaunchConfig_t config_;
+};
+
+/// How many of a kernel's blocks fit on one multiprocessor.
+template <class Kernel>
+int resident_blocks(Kernel* kernel, int block) {
+  int blocks = 0;
+  VOXPIX_CUDA_CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, block, 0));
+  return blocks;
+}
+
+/// Whether the code that the GPU runs lets kernels start early. What a new GPU compiles from older
+/// PTX lacks the wait that makes it safe.
+template <class Kernel>
+bool can_start_early(Kernel* kernel) {
+  cudaFuncAttributes attributes{};
+  VOXPIX_CUDA_CHECK(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(kernel)));
+  return attributes.ptxVersion >= 90;
+}
+
+}  // namespace voxpix::device

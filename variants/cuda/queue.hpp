@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "common/headroom.hpp"
+#include "cuda/context.hpp"
+#include "device/buffer.hpp"
+
+namespace voxpix::device {
+
+/// An object's GPU and stream, and the memory that it has outgrown.
+class Queue {
+ public:
+  /// How much a Scratch takes when it first allocates.
+  enum class Sizing { with_headroom, exact };
+
+  explicit Queue(const Execution& execution);
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  ~Queue();
+
+  /// Starts each of an engine's calls, which may come from any thread. Hold the result to its end.
+  [[nodiscard]] ScopedDevice begin_call(Sizing sizing = Sizing::with_headroom);
+
+  /// For a call that reads host memory or waits, which a graph cannot replay.
+  void refuse_capture(const char* call) const;
+
+  /// The new stream first waits for what is queued on the old one, since they share the scratch.
+  void set_stream(Stream stream);
+
+  void wait();
+  /// For a caller that has seen, by other means, that all queued work has read its input.
+  void count_wait() { ++waits_; }
+  std::uint64_t waits() const { return waits_; }
+
+  int device() const { return device_; }
+  Stream stream() const { return stream_; }
+  int multiprocessors() const { return multiprocessors_; }
+
+  /// False on Jetson and under WSL. There the host may not touch managed memory from any launch
+  /// until it has waited for the GPU.
+  bool shares_managed_memory() const { return shares_managed_memory_; }
+  /// Whether this is managed memory on such a machine.
+  bool is_closed_to_host(const void* pointer) const;
+
+  /// Replaces `block` by one of `roomy_bytes`, or at least `bytes`. Its contents are lost.
+  void grow(Block& block, Space space, std::size_t bytes, std::size_t roomy_bytes);
+
+ private:
+  int device_;
+  Stream stream_;
+  int multiprocessors_ = 0;
+  bool shares_managed_memory_ = true;
+  cudaEvent_t handover_ = nullptr;
+  Sizing sizing_ = Sizing::with_headroom;
+  bool capturing_ = false;
+  bool ever_captured_ = false;
+  std::uint64_t waits_ = 0;
+  std::vector<Block> outgrown_;
+};
+
+/// Typed, uninitialised memory that grows with the input, without making any stream wait.
+template <class T, Space kSpace = Space::device>
+class Scratch {
+ public:
+  explicit Scratch(Queue& queue) : queue_(queue) {}
+
+  /// Makes room for `count` elements. If it has to grow, it takes `roomy_count`.
+  T* reserve(std::size_t count, std::size_t roomy_count) {
+    if (count * sizeof(T) > block_.bytes()) {
+      queue_.grow(block_, kSpace, count * sizeof(T), roomy_count * sizeof(T));
+    }
+    return data();
+  }
+  T* reserve(std::size_t count) { return reserve(count, detail::with_headroom(count)); }
+
+  T* data() const { return static_cast<T*>(block_.data()); }
+  std::size_t bytes() const { return block_.bytes(); }
+
+ private:
+  Queue& queue_;
+  Block block_;
+};
+
+template <class T>
+using PinnedScratch = Scratch<T, Space::pinned>;
+
+}  // namespace voxpix::device
