@@ -10,7 +10,11 @@ target_link_libraries(voxpix_conformance PUBLIC voxpix_algorithms GTest::gmock G
 add_executable(library_tests)
 voxpix_add_sources(library_tests library/callers)
 target_link_libraries(library_tests PRIVATE voxpix_conformance voxpix_core)
-gtest_discover_tests(library_tests ${discovery} PROPERTIES TIMEOUT 300)
+set(filter *)
+if(CMAKE_CROSSCOMPILING)
+  set(filter -Fork.*)  # qemu itself fails when a child of fork() starts a thread
+endif()
+gtest_discover_tests(library_tests ${discovery} TEST_FILTER "${filter}" PROPERTIES TIMEOUT 300)
 
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(emulator)

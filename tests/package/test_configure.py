@@ -98,7 +98,9 @@ def test_pcl_root_beats_the_system_and_brings_its_alignment(tmp_path):
     modules = "common", "io", "io_ply", "filters", "kdtree", "search", "registration"
     for name in ("include/pcl-1.15/pcl/pcl_config.h", *(f"lib/libpcl_{m}.so" for m in modules)):
         stand_in(root / name, "")
-    stand_in(root / "share/pcl-1.15/PCLConfig.cmake", "list(APPEND PCL_COMPILE_OPTIONS -msse4.2;-mavx2)")
+    stand_in(
+        root / "share/pcl-1.15/PCLConfig.cmake", "list(APPEND PCL_COMPILE_OPTIONS -msse4.2;-mavx2)"
+    )
     flags = f"-DPCL_ROOT={root}", "-DVOXPIX_CUDA=OFF", "-DVOXPIX_TESTS=OFF"
     build = tmp_path / "build"
     subprocess.run([CMAKE, "-S", ROOT, "-B", build, *flags], check=True, capture_output=True)
