@@ -3,7 +3,9 @@
 # Most of its time goes to the libraries' headers, so it first reads the files as one. If that
 # fails, on a finding or on two private names that clash, each is checked alone.
 set -euo pipefail
-tidy=(clang-tidy -p "$1" --quiet --extra-arg=-fno-caret-diagnostics)
+# The pinned clang-tidy has no omp.h of its own.
+tidy=(clang-tidy -p "$1" --quiet --extra-arg=-fno-caret-diagnostics
+  --extra-arg=-Wno-deprecated-declarations "--extra-arg=-idirafter$(c++ -print-file-name=include)")
 shift
 
 if (($# > 1)); then

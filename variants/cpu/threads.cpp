@@ -87,8 +87,8 @@ class ThreadPool {
         helper->thread = std::thread(&ThreadPool::serve, this, std::ref(*helper), part);
         helpers_.push_back(std::move(helper));
       }
-    } catch (
-        const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer give the same result
+      // NOLINTNEXTLINE(bugprone-empty-catch): fewer threads give the same result
+    } catch (const std::system_error&) {
     }
     requested_ = helpers;
   }

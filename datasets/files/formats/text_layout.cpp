@@ -84,7 +84,7 @@ std::optional<Header> header_in(std::string_view text, bool in_comment) {
     const Names names = names_on(text, delimiter);
     const auto axes = axes_among(names);
     if (!axes) continue;
-    const Header header{delimiter, names, *axes, in_comment};
+    Header header{delimiter, names, *axes, in_comment};
     if (!reads_as_prose(header)) return header;
   }
   return std::nullopt;

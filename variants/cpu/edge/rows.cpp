@@ -34,7 +34,8 @@ class Window {
     read_row(y_ + 2);
     magnitudes_.roll();
     directions_.roll();
-    const bool inside = ++y_ >= 0 && y_ < image_.height;
+    ++y_;
+    const bool inside = y_ >= 0 && y_ < image_.height;
     const int width = inside ? image_.width : 0;
     const auto pixels = pixels_;
     Lane* magnitudes = magnitudes_.below;
