@@ -7,7 +7,7 @@ VOXPIX_DATA ?= $(CURDIR)/data
 JOBS ?= $(shell nproc)
 export BUILD VOXPIX VOXPIX_DATA
 
-.PHONY: all configure python latex reproduce measure report paper compare datasets test test-aarch64 package lint
+.PHONY: all configure python latex reproduce measure report paper compare datasets peers test test-aarch64 package lint
 .NOTPARALLEL:
 
 all: configure
@@ -49,6 +49,10 @@ compare: python
 datasets:
 	@ci/setup.sh datasets
 	ci/python.sh datasets/fetch.py "$$VOXPIX_DATA" $(if $(MIRROR),--mirror "$$MIRROR")
+
+peers:
+	@ci/setup.sh peers
+	ci/peers.sh
 
 test: configure
 	@ci/setup.sh python test

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the apt packages that the named groups need and this machine lacks.
-#   ci/setup.sh build python test lint datasets latex slurm aarch64
+#   ci/setup.sh build python test lint peers datasets latex slurm aarch64
 set -euo pipefail
 
 declare -A groups=(
@@ -10,6 +10,7 @@ declare -A groups=(
   [python]="python3 python3-matplotlib python3-numpy python3-scipy"
   [test]="python3-pytest python3-pil git poppler-utils"
   [datasets]="python3 ca-certificates"
+  [peers]="python3-venv"
   [lint]="python3-venv git"
   [aarch64]="g++-aarch64-linux-gnu qemu-user googletest libhwy-dev:arm64 libstdc++6:arm64
              libgomp1:arm64"

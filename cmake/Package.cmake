@@ -12,9 +12,12 @@ install(FILES cmake/voxpix-config.cmake ${PROJECT_BINARY_DIR}/voxpix-config-vers
 install(FILES LICENSE TYPE DOC COMPONENT library)
 
 if(VOXPIX_HARNESS)
-  set_target_properties(voxpix PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS voxpix COMPONENT command)
-  install(DIRECTORY harness/sweeps DESTINATION ${CMAKE_INSTALL_DATADIR}/voxpix COMPONENT command)
+  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(voxpix voxpix_python_runner PROPERTIES
+    INSTALL_RPATH $ORIGIN/${bin_to_lib} INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS voxpix voxpix_python_runner COMPONENT command)
+  install(DIRECTORY harness/sweeps harness/peers examples DESTINATION ${CMAKE_INSTALL_DATADIR}/voxpix
+    COMPONENT command PATTERN .venv EXCLUDE)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

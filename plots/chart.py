@@ -94,7 +94,7 @@ def style(run: Run, series: Series) -> dict[str, Any]:
         "marker": marker,
         "markerfacecolor": "white" if alone else colour,
         "linestyle": "--" if alone else "-",
-        "zorder": 3 if series.role == "ours" else 2,
+        "zorder": 3 if series.role in ("ours", "plugin") else 2,
     }
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from plots.model import Record, Run
 
 TARGETS = tomllib.loads(Path(__file__).with_name("targets.toml").read_text(encoding="utf-8"))
-HEADLINE_SCOPES = ("resident", "end_to_end")
+HEADLINE_SCOPES = ("end_to_end", "resident")
 
 
 def records_named(run: Run, cases: Iterable[str]) -> list[Record]:

@@ -14,7 +14,7 @@ Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
 SCOPES = ("resident", "resident_cold", "pinned", "end_to_end", "paced", "first_call")
-ROLES = ("ours", "step", "peer", "reference")
+ROLES = ("ours", "plugin", "step", "peer", "reference")
 UNCLEAN = ("findings", "failed", "timed_out")
 
 
@@ -33,6 +33,10 @@ class Series(NamedTuple):
     role: str
     processor: str
     threads: int
+
+    @property
+    def on_gpu(self) -> bool:
+        return self.processor == "gpu"
 
     def __str__(self) -> str:
         if self.processor != "threaded":
@@ -60,6 +64,20 @@ class Point:
     def time(self) -> stats.Estimate:
         """The median, in ms."""
         return stats.estimate_median(self.repeats)
+
+    @property
+    def cautions(self) -> list[str]:
+        """What a reader must know about a time that counts."""
+        inexact = self.data.get("exact") is False
+        hides_threads = self.data.get("cores_used", 0) > 1.5 * self.series.threads + 0.5
+        notes = [
+            "its result is inexact" * inexact,
+            self.data.get("about", ""),
+            "the machine was busy" * self.data.get("busy", False),
+            "fewer than ten samples were judged" * self.data.get("few_judged", False),
+            "it used more cores than its threads" * (hides_threads and not self.series.on_gpu),
+        ]
+        return list(filter(None, notes))
 
     @property
     def absence(self) -> tuple[str, str]:
@@ -123,8 +141,14 @@ class Record:
             for series in series_of(points)
         }
 
-    def best(self, role: str, scope: str) -> Point | None:
-        return fastest(p for p in self.lineup(scope).values() if p.series.role == role)
+    def rivals(self, role: str, scope: str, on_gpu: bool) -> list[Point]:
+        lineup = self.lineup(scope).items()
+        return [point for each, point in lineup if (each.role, each.on_gpu) == (role, on_gpu)]
+
+    def best_peer(self, point: Point) -> Point | None:
+        """A GPU is set against a GPU, and a CPU against a CPU on no more threads."""
+        peers = self.rivals("peer", point.scope, point.series.on_gpu)
+        return fastest(peer for peer in peers if peer.series.threads <= point.series.threads)
 
 
 def points_of(records: Iterable[Record]) -> list[Point]:
@@ -152,6 +176,16 @@ class Run:
         checks = [check for host in self.data["hosts"].values() for check in host["checks"]]
         canaries = self.sanitizer["canaries"] if self.sanitizer else []
         return all(c["passed"] for c in checks) and all(c["caught"] for c in canaries)
+
+    @property
+    def rule(self) -> str:
+        """A sentence on what `verified` means in this run, if that is not today's meaning."""
+        if self.data["version"] > 1:
+            return ""
+        return (
+            "This run was verified under the older rule: every sample had the same input, and "
+            "only the last output was judged."
+        )
 
     @property
     def machine(self) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from plots.model import ROLES, SCOPES, Json, Point, Record, Run, Series, grouped
 
-VERSION = 1
+VERSIONS = (1, 2)
 KEYS = {
     "run": ("build", "machine", "sweep", "shard", "complete", "hosts"),
     "record": ("id", "case", "problem", "about", "label", "axes", "varied", "input", "points"),
@@ -38,8 +38,8 @@ def read_json(file: Path, kind: str) -> Json:
         data = json.loads(file.read_bytes())
     if not isinstance(data, dict) or data.get("format") != f"voxpix-{kind}":
         raise BadInput(f"{file} is not a voxpix-{kind} file")
-    if data.get("version") != VERSION:
-        raise BadInput(f"{file} has version {data.get('version')}, and this reads {VERSION}")
+    if data.get("version") not in VERSIONS:
+        raise BadInput(f"{file} has version {data.get('version')}, and this reads 1 and 2")
     if missing := [key for key in KEYS[kind] if key not in data]:
         raise BadInput(f"{file} lacks the key {missing[0]!r}")
     return data
@@ -69,6 +69,17 @@ def read_point(data: Json, verdicts: dict[str, str]) -> Point:
     return Point(series, scope, block, choice, data["status"], sanitizer, repeats, data)
 
 
+def migrate_from_version_1(record: Json) -> None:
+    """Adds what a later record says of itself, and version 1 left to the docs."""
+    for point in record["points"]:
+        if (record["problem"], point["variant"]) == ("lcm", "opencv"):
+            point["about"] = "written by us from OpenCV's calls, since OpenCV has no LCM"
+        axes = record["axes"]
+        lacks_truth = axes.get("input") in ("room", "bunny", "files") and not axes.get("truth")
+        if lacks_truth and "error_m" in point.get("accuracy", {}):
+            point["accuracy"]["against_reference"] = 1
+
+
 def read_record(file: Path, build: str, sanitizer: Json | None) -> Record:
     data = read_json(file, "record")
     with reading(file):
@@ -76,6 +87,8 @@ def read_record(file: Path, build: str, sanitizer: Json | None) -> Record:
             raise BadInput(f"{file} is from another build than run.json")
         rows = sanitizer["variants"] if sanitizer else []
         verdicts = {r["variant"]: r["verdict"] for r in rows if r["problem"] == data["problem"]}
+        if data["version"] == 1:
+            migrate_from_version_1(data)
         points = [read_point(point, verdicts) for point in data["points"]]
         names = data["id"], data["case"], data["problem"]
         return Record(*names, data["axes"], data["varied"], points, data)

@@ -29,6 +29,7 @@ def preface(run: Run) -> list[str]:
         "Times are medians in ms and intervals are 95%. A time is shown only if its result was "
         "verified and the sanitizer did not object to its variant."
     ]
+    lines += filter(None, [run.rule])
     if len(run.records) < len(sweep["inputs"]):
         part = f"shard {shard['index']}/{shard['count']}" if shard["count"] > 1 else "unfinished"
         lines.append(f"This run is {part}: {len(run.records)} of {len(sweep['inputs'])} inputs.")

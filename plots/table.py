@@ -39,11 +39,12 @@ def measured(point: Point | None, value: Value = None) -> Cell:
     if not point.counts:
         return Noted(*point.absence)
     value = point.time.value if value is None else value
+    notes = point.cautions
     if point.sanitizer == "theirs":
-        return Noted(value, "the sanitizer has findings inside PCL's or NVIDIA's code")
-    if point.sanitizer not in ("", "clean"):
-        return Noted(value, "not checked by all of the sanitizer's tools")
-    return value
+        notes.append("the sanitizer has findings inside PCL's or NVIDIA's code")
+    elif point.sanitizer not in ("", "clean"):
+        notes.append("not checked by all of the sanitizer's tools")
+    return Noted(value, "; ".join(notes)) if notes else value
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@
 #include "files/output.hpp"
 #include "files/text.hpp"
 #include "problems/add/variants.hpp"
+#include "runner/instance.hpp"
 
 namespace voxpix::cli {
 namespace {
@@ -29,21 +30,27 @@ Position parse_offset(const std::string& text) {
   return offset;
 }
 
-std::array<float, 3> as_floats(const Position& position) {
-  std::array<float, 3> floats{};
+std::array<float, 4> as_floats(const Position& position) {
+  std::array<float, 4> floats{};
   std::copy(position.begin(), position.end(), floats.begin());
   return floats;
 }
 
 /// These two return the number of points moved.
-std::size_t add_in_floats(CloudTable& table, add::detail::Engine& engine) {
-  std::vector<std::array<float, 3>> points;
+std::size_t add_in_floats(CloudTable& table, const Position& offset,
+                          const harness::Variant& variant, const Execution& execution) {
+  using namespace harness;
+  std::vector<std::array<float, 4>> points;
   points.reserve(table.size());
   for (std::size_t index = 0; index < table.size(); ++index) {
     const Position position = table.position(index);
     if (datasets::is_finite(position)) points.push_back(as_floats(position));
   }
-  engine.apply(view_points(points));
+  ArraySpec cloud =
+      ArraySpec::of<float>(Content::offset_points, {static_cast<std::int64_t>(points.size()), 3});
+  cloud.pitch = cloud.row_bytes = sizeof points[0];
+  const Task task{"add", {}, {{{"offset", std::vector<double>(offset.begin(), offset.end())}}}};
+  Instance(variant.entry, task, {{cloud, points.data()}}, execution).run();
   auto next = points.cbegin();
   return table.move_points([&](const Position&) {
     const auto& point = *next++;
@@ -61,16 +68,15 @@ std::size_t add_in_doubles(CloudTable& table, const Position& offset) {
 
 ExitStatus run_add(const AddOptions& options) {
   const Position offset = parse_offset(options.offset);
-  const auto& row = harness::find_variant(harness::add_variants(), options.variant);
+  const auto& variant = harness::find_variant(harness::add_variants(), options.variant);
   if (!options.overwrite_input) datasets::refuse_overwriting(options.output, {options.cloud});
   CloudTable table = datasets::read_table(options.cloud, options.bin_floats);
 
   // The variants compute in floats, which would cost any other coordinates their precision.
   const auto is_float = [&](std::size_t field) { return table.fields[field].type.is<float>(); };
   const bool floats = std::all_of(table.axes.begin(), table.axes.end(), is_float);
-  const std::size_t moved =
-      floats ? add_in_floats(table, *row.make({{as_floats(offset)}, options.execution}))
-             : add_in_doubles(table, offset);
+  const std::size_t moved = floats ? add_in_floats(table, offset, variant, options.execution)
+                                   : add_in_doubles(table, offset);
   datasets::write_table(options.output, table, options.bin_floats);
 
   if (options.json) {
@@ -79,10 +85,10 @@ ExitStatus run_add(const AddOptions& options) {
                 {"not_finite", table.size() - moved},
                 {"offset", offset},
                 {"precision", floats ? "float" : "double"},
-                {"variant", floats ? Json(row.variant.name) : Json()}});
+                {"variant", floats ? Json(variant.name) : Json()}});
   } else {
     std::cout << fmt::format("{}: moved {} of {} points {}\n", options.output, moved, table.size(),
-                             floats ? "with " + row.variant.name : "in doubles, on the CPU");
+                             floats ? "with " + variant.name : "in doubles, on the CPU");
   }
   return ExitStatus::success;
 }

@@ -7,7 +7,7 @@
 #include "device/runtime.hpp"
 #include "measure/checks/conformance.hpp"
 #include "measure/checks/soak.hpp"
-#include "measure/machine/gpu.hpp"
+#include "runner/machine/gpu.hpp"
 
 namespace voxpix::cli {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 using harness::Subject;
 
 std::vector<Subject> subjects_of(const RunOptions& options) {
-  if (options.sweep_file.empty()) return harness::awkward_subjects(options.selection);
+  if (options.sweep_file.empty()) return harness::corner_subjects(options.selection);
   return harness::sweep_subjects(options.sweep_file, options.selection);
 }
 
@@ -23,13 +23,18 @@ bool on_gpu(const Subject& subject) {
   return subject.variant->processor == harness::Processor::gpu;
 }
 
-/// The awkward cases come first, for the variants that the sweep's inputs or the flags select.
+/// The corner cases come first, for the variants that the sweep's inputs or the flags select.
 std::vector<Subject> gpu_subjects(const SanitizeOptions& options) {
   std::vector<Subject> all = subjects_of(options);
   if (!options.sweep_file.empty()) {
-    const auto awkward =
-        harness::awkward_subjects({{}, options.selection.problems, options.selection.variants});
-    all.insert(all.begin(), awkward.begin(), awkward.end());
+    harness::Selection selection{{}, options.selection.problems, options.selection.variants};
+    if (selection.variants.empty()) selection.variants = {"all"};
+    for (const Subject& subject : all) {
+      if (subject.variant->role == harness::Role::plugin)
+        selection.plugins.push_back(subject.variant->plugin->path);
+    }
+    const auto corners = harness::corner_subjects(selection);
+    all.insert(all.begin(), corners.begin(), corners.end());
   }
   if (std::none_of(all.begin(), all.end(), on_gpu)) {
     throw InvalidArgument("the flags select no GPU variant; `voxpix list` shows them");
@@ -37,7 +42,9 @@ std::vector<Subject> gpu_subjects(const SanitizeOptions& options) {
   if (!device::available())
     throw Unavailable("nothing to sanitize: " + device::unavailable_reason());
   const auto unfit = [](const Subject& subject) {
-    return !on_gpu(subject) || !subject.variant->unavailable_reason().empty();
+    const bool is_installed_peer =
+        subject.variant->role == harness::Role::peer && subject.variant->plugin;
+    return !on_gpu(subject) || is_installed_peer || !subject.variant->unavailable_reason().empty();
   };
   all.erase(std::remove_if(all.begin(), all.end(), unfit), all.end());
   if (all.empty()) throw Unavailable("none of these variants is available; `voxpix list` says why");
@@ -46,27 +53,31 @@ std::vector<Subject> gpu_subjects(const SanitizeOptions& options) {
 
 }  // namespace
 
-ExitStatus run_check(const RunOptions& options) {
+ExitStatus run_check(const CheckOptions& options) {
   bool failed = false;
   bool ran = false;
   bool used_gpu = false;
-  for (const Subject& subject : subjects_of(options)) {
-    const auto [trials, skipped, failures] = harness::check_conformance(subject);
+  const std::vector<Subject> subjects = subjects_of(options);
+  if (!options.selection.plugins.empty()) harness::gpu::leave_to_children();
+  for (const Subject& subject : subjects) {
+    const auto [trials, skipped, failures] =
+        harness::check_conformance(subject, options.for_sanitizer);
     const std::string name = subject.text();
     for (const std::string& line : failures) std::printf("%s: %s\n", name.c_str(), line.c_str());
     if (trials == 0) {
       std::printf("%s: skipped: %s\n", name.c_str(), skipped.c_str());
     } else if (failures.empty()) {
-      const char* outcome =
-          subject.variant->exact ? "verified" : "ran; its answer is known to differ";
+      const char* outcome = subject.variant->exact || subject.variant->role != harness::Role::peer
+                                ? "verified"
+                                : "ran; its answer is known to differ";
       std::printf("%s: %d trials %s\n", name.c_str(), trials, outcome);
     }
     std::fflush(stdout);
     // As in a sweep, a peer's answer on a sweep's input is a finding about the peer.
-    const bool excused = subject.variant->role == harness::Role::peer && !subject.is_awkward();
+    const bool excused = subject.variant->role == harness::Role::peer && !subject.is_corner();
     failed = failed || (!failures.empty() && !excused);
     ran = ran || trials > 0;
-    used_gpu = used_gpu || (trials > 0 && on_gpu(subject));
+    used_gpu = used_gpu || (trials > 0 && on_gpu(subject) && !subject.variant->plugin);
   }
   if (used_gpu) harness::gpu::end_context();
   if (failed) return ExitStatus::negative;

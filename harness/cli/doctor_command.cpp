@@ -19,9 +19,7 @@ Json part(const std::string& name, bool found, const std::string& detail) {
 }
 
 Json gpu_part(const std::string& name, Needs needs, const std::string& if_found) {
-  const std::string reason =
-      harness::Variant{name, harness::Role::ours, harness::Processor::gpu, needs}
-          .unavailable_reason();
+  const std::string reason = harness::reason_against(needs);
   return part(name, reason.empty(), reason.empty() ? if_found : reason);
 }
 

@@ -12,8 +12,8 @@
 #include "edge/engine.hpp"
 #include "files/image.hpp"
 #include "files/output.hpp"
-#include "problems/edge/placed_job.hpp"
 #include "problems/edge/variants.hpp"
+#include "runner/instance.hpp"
 
 namespace voxpix::cli {
 namespace {
@@ -31,6 +31,26 @@ void check_outputs(const EdgeOptions& options) {
   }
 }
 
+struct EdgeOutputs {
+  cv::Mat1b edges;
+  cv::Mat1f magnitude;
+  cv::Mat1b direction;
+};
+
+EdgeOutputs find_edges(const harness::Variant& variant, const cv::Mat& image, bool maps,
+                       const EdgeOptions& options) {
+  const harness::Task task = harness::edge_task(variant, image, 1, options.parameters, maps);
+  const cv::Size of_maps = maps ? image.size() : cv::Size();
+  EdgeOutputs found{cv::Mat1b(image.size()), cv::Mat1f(of_maps), cv::Mat1b(of_maps)};
+  const std::array<void*, 4> data = {image.data, found.edges.data, found.magnitude.data,
+                                     found.direction.data};
+  std::vector<harness::ArrayView> views;
+  views.reserve(task.arrays.size());
+  for (const harness::ArraySpec& spec : task.arrays) views.emplace_back(spec, data[views.size()]);
+  harness::Instance(variant.entry, task, views, options.algorithm.execution).run();
+  return found;
+}
+
 /// Returns the magnitude that white stands for.
 double write_magnitude(const std::string& path, const cv::Mat& magnitude) {
   const double largest = cv::norm(magnitude, cv::NORM_INF);
@@ -46,16 +66,15 @@ ExitStatus run_edge(const EdgeOptions& options) {
   const edge::Parameters& parameters = options.parameters;
   edge::detail::check_parameters(parameters);
   check_outputs(options);
-  const auto& row = harness::find_variant(harness::edge_variants(), options.algorithm.variant);
+  const auto& variant = harness::find_variant(harness::edge_variants(), options.algorithm.variant);
   const cv::Mat image = datasets::read_unsigned_image(options.image);
   const int bits = 8 * image.elemSize();
   const bool maps = !options.magnitude.empty() || !options.direction.empty();
-  harness::require_edge_support(row.variant, bits, maps);
 
-  const auto engine = row.make(parameters, options.algorithm.execution);
-  const harness::EdgeOutputs found = harness::find_edges(*engine, image, 1, maps);
+  const EdgeOutputs found =
+      find_edges(variant, image.isContinuous() ? image : image.clone(), maps, options);
   const int edges = cv::countNonZero(found.edges);
-  Json facts = {{"variant", row.variant.name},
+  Json facts = {{"variant", variant.name},
                 {"width", image.cols},
                 {"height", image.rows},
                 {"bits", bits},
@@ -72,7 +91,7 @@ ExitStatus run_edge(const EdgeOptions& options) {
     print_json(facts);
   } else {
     std::cout << fmt::format("{} of {}x{} pixels are edges ({:.1f}%), by {}\n", edges, image.cols,
-                             image.rows, 100.0 * edges / image.total(), row.variant.name);
+                             image.rows, 100.0 * edges / image.total(), variant.name);
   }
   return ExitStatus::success;
 }

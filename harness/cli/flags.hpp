@@ -8,7 +8,7 @@
 
 #include "cli/command.hpp"
 #include "common/checks.hpp"
-#include "measure/machine/gpu.hpp"
+#include "runner/machine/gpu.hpp"
 
 // CLI11 is slow to compile, so only main.cpp includes it, through the *_flags.hpp headers. Each
 // command's work is in its *_command.cpp, behind a plain struct of options.

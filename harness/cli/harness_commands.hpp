@@ -26,6 +26,14 @@ struct RunOptions {
   harness::Selection selection;
 };
 
+struct CheckOptions : RunOptions {
+  bool for_sanitizer = false;
+};
+
+struct WorkerOptions {
+  std::string library;
+};
+
 struct SweepOptions : RunOptions {
   harness::Overrides overrides;
   std::string shard = "0/1";
@@ -46,8 +54,8 @@ ExitStatus run_list(const ListOptions& options);
 ExitStatus run_doctor(const DoctorOptions& options);
 ExitStatus run_sweep(const SweepOptions& options);
 ExitStatus run_summarise(const RunOptions& options);
-ExitStatus run_worker(const RunOptions&);
-ExitStatus run_check(const RunOptions& options);
+ExitStatus run_worker(const WorkerOptions& options);
+ExitStatus run_check(const CheckOptions& options);
 ExitStatus run_sanitize(const SanitizeOptions& options);
 ExitStatus run_soak(const SoakOptions& options);
 

@@ -31,6 +31,13 @@ inline void declare_selection(CLI::App& command, RunOptions& options,
   declare_names(command, "variant", options.selection.variants);
 }
 
+inline void declare_plugins(CLI::App& command, RunOptions& options) {
+  command
+      .add_option("--plugin", options.selection.plugins,
+                  "Your own variant, as a .py or .so file; may be repeated")
+      ->allow_extra_args(false);
+}
+
 inline CLI::Option* declare_folder(CLI::App& command, RunOptions& options) {
   return command.add_option("-o,--output", options.folder, "The run folder");
 }
@@ -55,6 +62,7 @@ inline void declare_sweep(CLI::App& app, Command& chosen) {
   declare_selection(*sweep, *options, "The sweep file");
   sweep->get_option("sweep")->required();
   declare_names(*sweep, "scope", options->selection.scopes);
+  declare_plugins(*sweep, *options);
   declare_folder(*sweep, *options);
   sweep->add_option("--repeats", options->overrides.repeats, "Processes that measure each point")
       ->check(within(1, 100));
@@ -69,18 +77,23 @@ inline void declare_sweep(CLI::App& app, Command& chosen) {
       app, chosen, "summarise", "Write a run folder's summary.csv again", run_summarise);
   summarise->add_option("folder", run->folder, "The run folder")->required();
 
-  declare_command(app, chosen, "worker", "", run_worker).first->group("");  // hidden
+  const auto [worker, served] = declare_command(app, chosen, "worker", "", run_worker);
+  worker->group("")->add_option("library", served->library);  // a command without a group is hidden
 }
 
 inline void declare_checks(CLI::App& app, Command& chosen) {
   const auto [check, checked] = declare_command(
       app, chosen, "check", "Run every variant against the reference on awkward inputs", run_check);
   declare_selection(*check, *checked, "Use this sweep file's inputs instead");
+  declare_plugins(*check, *checked);
+  check->add_flag("--for-sanitizer", checked->for_sanitizer,
+                  "Fewer runs, and no guard bytes that would hide an overrun");
 
   const auto [sanitize, options] = declare_command(
       app, chosen, "sanitize", "Run every GPU variant under compute-sanitizer", run_sanitize);
   declare_selection(*sanitize, *options, "Also run memcheck on this sweep file's inputs");
   declare_names(*sanitize, "tool", options->tools);
+  declare_plugins(*sanitize, *options);
   declare_folder(*sanitize, *options)->required();
   sanitize->add_option("--sanitizer", options->sanitizer.program, "The compute-sanitizer program");
   sanitize->add_option("--jobs", options->sanitizer.parallel_jobs, "How many to run at once")

@@ -57,8 +57,8 @@ const lcm::Detection& process(const LcmFiles& files, lcm::Detector& detector) {
 }  // namespace
 
 ExitStatus run_lcm(const LcmOptions& options) {
-  const auto& row = harness::find_variant(lcm::variant_table(), options.variant);
-  lcm::Detector detector(options.parameters, options.execution, row.make);
+  const auto& variant = harness::find_variant(lcm::variants(), options.variant);
+  lcm::Detector detector = lcm::make_detector(variant.entry, options.parameters, options.execution);
   const std::vector<LcmFiles> plan = plan_files(options);
   LcmReport report(options);
   Progress progress(plan.size());

@@ -21,12 +21,13 @@ Json describe(const Problem& problem) {
   Json entry = {{"name", problem.name}};
   for (const Variant& variant : problem.variants) {
     const std::string reason = variant.unavailable_reason();
-    entry["variants"].push_back({{"name", variant.name},
-                                 {"role", name_of(variant.role)},
-                                 {"processor", name_of(variant.processor)},
-                                 {"blocks", variant.blocks},
-                                 {"available", reason.empty()},
-                                 {"reason", reason}});
+    entry["variants"].push_back(
+        {{"name", variant.name},
+         {"role", name_of(variant.role)},
+         {"processor", name_of(variant.processor)},
+         {"blocks", variant.tunes_block ? variant.tunings : std::vector<int>()},
+         {"available", reason.empty()},
+         {"reason", reason}});
   }
   for (const Axis& axis : problem.axes) {
     Json described = {{"name", axis.name}, {"kind", name_of(axis.kind)}, {"meaning", axis.meaning}};
@@ -50,8 +51,9 @@ void print(const Problem& problem) {
   for (const Variant& variant : problem.variants) {
     std::string state = variant.unavailable_reason();
     state.insert(0, state.empty() ? "available" : "unavailable: ");
-    if (!variant.blocks.empty())
-      state += fmt::format("; blocks {}", fmt::join(variant.blocks, ", "));
+    if (!variant.tunings.empty())
+      state += fmt::format("; {} {}", variant.tunes_block ? "blocks" : "tunings",
+                           fmt::join(variant.tunings, ", "));
     fmt::print("    {:<20} {:<10} {:<9} {}\n", variant.name, name_of(variant.role),
                name_of(variant.processor), state);
   }
@@ -67,8 +69,9 @@ ExitStatus run_list(const ListOptions& options) {
   harness::check_patterns(options.problems, "problem",
                           harness::names_of(harness::known_problems()));
   Json all = Json::array();
-  for (const Problem& problem :
-       options.problems.empty() ? harness::problems() : harness::known_problems()) {
+  std::vector<Problem> problems = harness::problems();
+  if (!options.problems.empty()) problems.push_back(harness::known_problems().back());
+  for (const Problem& problem : problems) {
     if (!harness::keeps(options.problems, problem.name)) continue;
     options.json ? all.push_back(describe(problem)) : print(problem);
   }

@@ -11,6 +11,7 @@
 #include "cli/lcm_flags.hpp"
 #include "cli/ndt_flags.hpp"
 #include "files/output.hpp"
+#include "runner/machine/cpu.hpp"
 
 namespace voxpix::cli {
 namespace {
@@ -60,6 +61,7 @@ ExitStatus run_and_report(int argc, char** argv) {
 }  // namespace voxpix::cli
 
 int main(int argc, char** argv) {
+  voxpix::harness::cpu::restart_in_a_plain_environment(argv);
   voxpix::datasets::remove_unfinished_output_on_signals();
   return static_cast<int>(voxpix::cli::run_and_report(argc, argv));
 }

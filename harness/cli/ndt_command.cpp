@@ -12,6 +12,8 @@
 #include "points.hpp"
 #include "problems/ndt/input.hpp"
 #include "problems/ndt/variants.hpp"
+#include "runner/instance.hpp"
+#include "runner/motion.hpp"
 
 namespace voxpix::cli {
 namespace {
@@ -61,13 +63,34 @@ Pose best_start(ndt::Registration& registration, PointView source, const Pose& g
       .pose;
 }
 
-/// PCL calls nearly any outcome converged, so its pose gets our quality checks.
-ndt::Result reassessed(const ndt::Result& of_peer, const ndt::Parameters& parameters,
-                       PointView target, PointView source) {
+/// PCL calls nearly any outcome converged, so its pose gets our quality checks, under its own
+/// rules.
+ndt::Result align_by_peer(const harness::Variant& peer, ndt::Parameters parameters,
+                          PointView target, PointView source, const Pose& guess) {
+  using namespace harness;
+  const auto view = [](PointView cloud) {
+    ArraySpec spec =
+        ArraySpec::of<float>(Content::constant, {static_cast<std::int64_t>(cloud.size), 3});
+    spec.pitch = cloud.stride;
+    return ArrayView(spec, const_cast<float*>(cloud.data));
+  };
+  const ArraySpec pose = ArraySpec::of<double>(Content::output, {4, 4});
+  PoseRows start = guess.matrix(), end;
+  const Task task{"ndt",
+                  {},
+                  {{{"voxel_sizes", parameters.voxel_sizes},
+                    {"fixed_target", 0.0},
+                    {"max_iterations", 1.0 * parameters.max_iterations}}}};
+  Instance instance(peer.entry, task,
+                    {view(target), view(source), {pose, start.data()}, {pose, end.data()}}, {});
+  instance.run();
+
+  parameters.voxel_sizes = {parameters.voxel_sizes.back()};
+  parameters.neighbours = ndt::Neighbours::radius;
   ndt::Registration registration(parameters, {Backend::cpu});
   registration.set_target(target);
-  ndt::Result result = registration.inspect(source, of_peer.pose);
-  result.iterations = of_peer.iterations;
+  ndt::Result result = registration.inspect(source, load_pose(end.data()));
+  result.iterations = static_cast<int>(instance.finish().at("iterations"));
   if (result.iterations >= parameters.max_iterations) result.status = ndt::Status::iteration_limit;
   return result;
 }
@@ -113,7 +136,7 @@ void print_as_text(const ndt::Result& result, const std::string& variant) {
 
 ExitStatus run_ndt(const NdtOptions& options) {
   const ndt::Parameters parameters = parameters_of(options);
-  const auto& row = harness::find_variant(harness::ndt_variants(), options.variant);
+  const auto& variant = harness::find_variant(harness::ndt_variants(), options.variant);
   if (!options.output.empty() && !options.overwrite_input) {
     datasets::refuse_overwriting(options.output, {options.target, options.source, options.guess});
   }
@@ -124,16 +147,19 @@ ExitStatus run_ndt(const NdtOptions& options) {
   const Scan source(options.source, options.bin_floats, leaf);
   guess = datasets::to_local(guess, target.cloud, source.cloud);
 
-  ndt::Registration registration(row.make({parameters, options.execution}));
+  // A peer has no search, so `cpu` finds its start.
+  const bool is_peer = variant.role == harness::Role::peer;
+  const auto& ours = is_peer ? harness::find_variant(harness::ndt_variants(), "cpu") : variant;
+  ndt::Registration registration =
+      harness::make_registration(ours.entry, parameters, options.execution);
   registration.set_target(target.points);
   if (options.search_radius >= 0) {
     guess = best_start(registration, source.points, guess, options.search_radius,
                        parameters.voxel_sizes.front());
   }
-  ndt::Result result = registration.align(source.points, guess);
-  if (row.variant.role == harness::Role::peer) {
-    result = reassessed(result, registration.engine().parameters, target.points, source.points);
-  }
+  ndt::Result result = is_peer
+                           ? align_by_peer(variant, parameters, target.points, source.points, guess)
+                           : registration.align(source.points, guess);
   result.pose = LocalFrame{target.cloud.origin}.to_world(result.pose, {source.cloud.origin});
   result.source_dropped += source.dropped;
   result.target_dropped += target.dropped;
@@ -142,9 +168,9 @@ ExitStatus run_ndt(const NdtOptions& options) {
     datasets::write_moved_cloud(options.source, result.pose, options.output, {options.bin_floats});
   }
   if (options.json) {
-    print_as_json(result, row.variant.name, {source.cloud.origin});
+    print_as_json(result, variant.name, {source.cloud.origin});
   } else {
-    print_as_text(result, row.variant.name);
+    print_as_text(result, variant.name);
   }
   if (!options.output.empty() && !result.converged()) {
     std::cerr << "voxpix: " << options.output << " is not written, as the pose did not converge\n";

@@ -3,10 +3,10 @@
 #include <voxpix/error.hpp>
 
 #include "cli/harness_commands.hpp"
-#include "measure/machine/gpu.hpp"
 #include "measure/records/summary.hpp"
 #include "measure/run/sweep.hpp"
-#include "measure/worker/worker.hpp"
+#include "measure/worker/plugin.hpp"
+#include "runner/machine/gpu.hpp"
 
 namespace voxpix::cli {
 namespace {
@@ -26,10 +26,11 @@ void print_points(const std::vector<harness::Input>& inputs) {
   std::size_t points = 0;
   for (const harness::Input& input : inputs) {
     std::printf("%s (%s)\n", text_of(input).c_str(), input.id.c_str());
-    for (const harness::Point& point : input.of->points) {
-      std::printf("  %s%s\n", text_of(point).c_str(), point.always_left_out() ? " (left out)" : "");
+    for (const harness::Configuration& configuration : input.of->configurations) {
+      std::printf("  %s%s\n", text_of(configuration).c_str(),
+                  configuration.always_left_out() ? " (left out)" : "");
     }
-    points += input.of->points.size();
+    points += input.of->configurations.size();
   }
   std::printf("inputs: %zu, points: %zu\n", inputs.size(), points);
 }
@@ -60,8 +61,8 @@ ExitStatus run_summarise(const RunOptions& options) {
   return tally.failures.empty() ? ExitStatus::success : ExitStatus::negative;
 }
 
-ExitStatus run_worker(const RunOptions&) {
-  harness::serve();
+ExitStatus run_worker(const WorkerOptions& options) {
+  harness::serve_variants(options.library);
   return ExitStatus::success;
 }
 

@@ -1,14 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <map>
 #include <string>
-#include <variant>
 #include <vector>
 
-namespace voxpix::harness {
+#include "runner/settings.hpp"
 
-using AxisValue = std::variant<double, std::string, std::vector<double>>;
+namespace voxpix::harness {
 
 /// One thing about an input or an algorithm's parameters that a sweep can vary.
 struct Axis {
@@ -41,19 +39,5 @@ inline void restrict_axes(std::vector<Axis>& axes, const std::vector<std::string
     axis.applies_to = choices;
   }
 }
-
-/// Values of axes, by name.
-struct Settings {
-  std::map<std::string, AxisValue> values;
-
-  double number(const std::string& axis) const { return std::get<double>(values.at(axis)); }
-  int integer(const std::string& axis) const { return static_cast<int>(number(axis)); }
-  const std::string& text(const std::string& axis) const {
-    return std::get<std::string>(values.at(axis));
-  }
-  const std::vector<double>& numbers(const std::string& axis) const {
-    return std::get<std::vector<double>>(values.at(axis));
-  }
-};
 
 }  // namespace voxpix::harness

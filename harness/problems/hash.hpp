@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <fstream>
 #include <string>
+#include <vector>
 
 namespace voxpix::harness {
 
@@ -18,6 +20,14 @@ inline std::uint64_t hash_bytes(const void* data, std::size_t bytes, std::uint64
     hash = (hash ^ word) * kOddMultiplier;
     hash ^= hash >> 32;
   }
+  return hash;
+}
+
+inline std::uint64_t hash_file(const std::string& path, std::uint64_t hash = 0) {
+  std::ifstream file(path, std::ios::binary);
+  std::vector<char> piece(1 << 20);
+  while (file.read(piece.data(), piece.size()).gcount() > 0)
+    hash = hash_bytes(piece.data(), file.gcount(), hash);
   return hash;
 }
 

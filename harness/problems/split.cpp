@@ -18,8 +18,9 @@ std::vector<Axis> split_axes() {
 }
 
 detail::Split split_of(const Settings& settings) {
+  if (settings.values.count("devices") == 0) return {};
   constexpr std::size_t kMaxShares = 64;
-  const std::vector<double>& devices = settings.numbers("devices");
+  const std::vector<double> devices = settings.numbers("devices");
   const auto whole = [](double device) { return device == std::trunc(device); };
   if (devices.size() > kMaxShares || !std::all_of(devices.begin(), devices.end(), whole)) {
     throw InvalidArgument("devices must be at most 64 whole numbers");
@@ -29,14 +30,15 @@ detail::Split split_of(const Settings& settings) {
       settings.text("split") == "height" ? detail::SplitRule::height : detail::SplitRule::count};
 }
 
-void report_loads(const std::vector<std::size_t>& loads, Verdict& verdict) {
+Figures figures_of_loads(const std::vector<std::size_t>& loads) {
   const double total = std::accumulate(loads.begin(), loads.end(), 0.0);
-  if (total == 0) return;
+  if (total == 0) return {};
+  Figures figures = {
+      {"imbalance", *std::max_element(loads.begin(), loads.end()) * loads.size() / total}};
   for (std::size_t share = 0; share < loads.size(); ++share) {
-    verdict.accuracy["share_" + std::to_string(share) + "_points"] = loads[share];
+    figures["share_" + std::to_string(share) + "_points"] = loads[share];
   }
-  verdict.accuracy["imbalance"] =
-      *std::max_element(loads.begin(), loads.end()) * loads.size() / total;
+  return figures;
 }
 
 }  // namespace voxpix::harness

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "problems/problem.hpp"
+#include "problems/axis.hpp"
 #include "studies/partition.hpp"
 
 // What the problems that split a cloud over several GPUs share.
@@ -12,9 +12,10 @@ namespace voxpix::harness {
 /// `devices` and `split`.
 std::vector<Axis> split_axes();
 
+/// The default, if the settings have neither.
 detail::Split split_of(const Settings& settings);
 
-/// Adds `share_<i>_points` and `imbalance`, the largest share over the mean, to the accuracy.
-void report_loads(const std::vector<std::size_t>& loads, Verdict& verdict);
+/// `share_<i>_points`, and `imbalance`, which is the largest share over the mean.
+Figures figures_of_loads(const std::vector<std::size_t>& loads);
 
 }  // namespace voxpix::harness

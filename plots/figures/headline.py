@@ -20,9 +20,11 @@ from plots.stats import Estimate
 
 Measure = Callable[[Record, Point], Estimate | None]
 
+SHOWN = ("ours", "plugin")
+
 
 def speedup(record: Record, point: Point) -> Estimate | None:
-    peer = record.best("peer", point.scope)
+    peer = record.best_peer(point)
     return peer.time / point.time if peer else None
 
 
@@ -34,8 +36,8 @@ def memory_percent(_: Record, point: Point) -> Estimate | None:
 
 
 def draw(run: Run, axes: Axes, records: list[Record], scope: str, measure: Measure) -> list[Point]:
-    """A row for each record, with a dot for each of our variants. Returns their points."""
-    ours = [series for series in series_of(points_of(records)) if series.role == "ours"]
+    """A row for each record, with a dot for each variant that is shown. Returns their points."""
+    ours = [series for series in series_of(points_of(records)) if series.role in SHOWN]
     points = []
     for row, record in enumerate(records):
         for series, point in record.lineup(scope).items():
@@ -56,7 +58,7 @@ def chart(
     run: Run, name: str, scopes: tuple[str, ...], measure: Measure, mark: float, label: str
 ) -> Iterator[Chart]:
     def has_value(record: Record) -> bool:
-        points = (p for p in record.points if p.scope in scopes and p.series.role == "ours")
+        points = (p for p in record.points if p.scope in scopes and p.series.role in SHOWN)
         return any(point.counts and measure(record, point) for point in points)
 
     if not (records := list(filter(has_value, headline_records(run)))):
@@ -74,7 +76,7 @@ def chart(
 
 
 def make(run: Run) -> Iterator[Chart]:
-    label = "Speed-up over the fastest verified peer (×)"
+    label = "Speed-up over the best peer of its kind (×)"
     yield from chart(run, "speedup", HEADLINE_SCOPES, speedup, 1, label)
     label = "Share of the processor's measured copy bandwidth (%)"
     yield from chart(run, "bandwidth", ("resident",), memory_percent, 100, label)

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from plots import chart
 from plots.chart import Chart
-from plots.model import Point, Run, points_of, scopes_of, series_of
+from plots.model import Point, Record, Run, points_of, scopes_of, series_of
 from plots.slices import Slice, crossover, slices
 from plots.stats import Estimate
 from plots.text import setting
@@ -63,6 +63,10 @@ def error_reader(key: str) -> Callable[[Point], Estimate]:
     return read
 
 
+def has_truth(record: Record) -> bool:
+    return not any("against_reference" in p.data.get("accuracy", {}) for p in record.points)
+
+
 def make(run: Run) -> Iterator[Chart]:
     for row in slices(run):
         points = points_of(row.records)
@@ -77,8 +81,9 @@ def make(run: Run) -> Iterator[Chart]:
             axes.set(title=scope, ylabel="Median time (ms)", yscale="log")
             draw(run, axes, row, scope, time_of)
             mark_crossover(axes, row, scope)
+        title = "accuracy" if all(map(has_truth, row.records)) else "distance from our reference"
         for axes, key in zip(panels[len(scopes) :], errors, strict=True):
-            axes.set(title="accuracy, wrong results included", ylabel=key, yscale="log")
+            axes.set(title=f"{title},\nwrong results included", ylabel=key, yscale="log")
             draw(run, axes, row, scopes[0], error_reader(key))
         for axes in panels:
             chart.log_ticks(axes.yaxis)

@@ -48,6 +48,7 @@ def facts(run: Run, claims: list[Claim]) -> dict[str, str]:
         "profile": run.data["sweep"]["name"],
         "verified": f"{sum(point.counts for point in points):,}",
         "inputs": str(sum(record.ran for record in run.records)),
+        "rule": run.rule or "Every sample has a new input, and the timed samples are judged.",
         "caveats": " ".join(
             f"The times of {each['variant']} on {each['problem']} {CAVEATS[each['verdict']]}."
             for each in (run.sanitizer["variants"] if run.sanitizer else [])

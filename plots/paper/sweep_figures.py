@@ -17,14 +17,15 @@ SCOPE_NAMES = {"resident": "Data already in place", "end_to_end": "From host to 
 
 
 def speedup(run: Run) -> Figure:
-    records = [r for r in headline_records(run) if r.best("peer", "resident")]
+    records = [r for r in headline_records(run) if any(map(r.best_peer, r.points))]
     figure, panels = row_of_panels(2, 2.35, sharex=True, sharey=True)
     points = []
     for axes, scope in zip(panels, HEADLINE_SCOPES, strict=True):
         points += headline.draw(run, axes, records, scope, headline.speedup)
         axes.axvline(1, color="black", linewidth=0.8)
         axes.set(
-            title=f"{SCOPE_NAMES[scope]} ({scope})", xlabel="Speed-up over the fastest peer (×)"
+            title=f"{SCOPE_NAMES[scope]} ({scope})",
+            xlabel="Speed-up over the best peer of its kind (×)",
         )
     chart.log_ticks(panels[0].xaxis)
     legend_below(run, figure, points, lines=False)

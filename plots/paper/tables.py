@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from plots import text
-from plots.model import Json, Record, Run, grouped
+from plots.model import Json, Record, Run, fastest, grouped
 from plots.paper.values import MissingKey, NotMeasured, Term, evaluate, inputs_of
 from plots.table import Cell, Table, Value
 
@@ -42,14 +42,14 @@ def latency(run: Run) -> Table:
         (record,) = inputs_of(run, case)
         for scope in ("resident", "end_to_end"):
             if record.lineup(scope):
-                peer = record.best("peer", scope)
+                peer = fastest(record.rivals("peer", scope, on_gpu=False))
                 peers: list[Cell] = (
                     [peer.series.variant, peer.time.value] if peer else [None, ABSENT]
                 )
                 times = [of(run, case, tier, scope) for tier in ["reference", *TIERS]]
                 rows.append([record.case, scope, *peers, *times])
     return table(
-        "latency", ["Case", "Scope", "Peer", "Its time", "reference", *map(name, TIERS)], rows
+        "latency", ["Case", "Scope", "CPU peer", "Its time", "reference", *map(name, TIERS)], rows
     )
 
 

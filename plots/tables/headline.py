@@ -1,36 +1,58 @@
-"""Our variants beside the best peer, on the headline cases."""
+"""Our variants and the plug-ins beside the best peer of their kind, on the headline cases."""
 
 from collections.abc import Iterator
 
 from plots.headline import HEADLINE_SCOPES, headline_records
-from plots.model import Record, Run, points_of, series_of
+from plots.model import Point, Record, Run, fastest, points_of, series_of
 from plots.table import Cell, Table, measured
 
 
-def peer_cells(record: Record, scope: str) -> list[Cell]:
-    ours, peer = record.best("ours", scope), record.best("peer", scope)
-    if not peer:
-        absent = (point for point in record.lineup(scope).values() if point.series.role == "peer")
-        return [None, measured(next(absent, None)), None]
-    speedup = (peer.time / ours.time).value if ours else None
-    return [str(peer.series), measured(peer), speedup]
+def peer_cells(record: Record, ours: Point) -> list[Cell]:
+    if peer := record.best_peer(ours):
+        speedup = (peer.time / ours.time).value if ours.counts else None
+        return [str(peer.series), measured(peer), speedup]
+    absent = record.rivals("peer", ours.scope, ours.series.on_gpu)
+    return [str(absent[0].series) if absent else None, measured(next(iter(absent), None)), None]
+
+
+def contenders(record: Record, scope: str) -> Iterator[Point]:
+    """For the GPU and then the CPU: our fastest, and each plug-in at its fastest."""
+    for on_gpu in (True, False):
+        plugins = record.rivals("plugin", scope, on_gpu)
+        names = dict.fromkeys(point.series.variant for point in plugins)
+        groups = [[point for point in plugins if point.series.variant == name] for name in names]
+        for group in [record.rivals("ours", scope, on_gpu), *groups]:
+            if ran := [point for point in group if point.status != "skipped"]:
+                yield fastest(ran) or ran[0]
 
 
 def headline_table(run: Run, records: list[Record]) -> Table:
-    ours = [series for series in series_of(points_of(records)) if series.role == "ours"]
-    rows: list[list[Cell]] = []
-    for record in records:
-        for scope in HEADLINE_SCOPES:
-            if lineup := record.lineup(scope):
-                times = [measured(lineup.get(series)) for series in ours]
-                rows.append([record.case, scope, *times, *peer_cells(record, scope)])
+    rows: list[list[Cell]] = [
+        [record.case, scope, str(point.series), measured(point), *peer_cells(record, point)]
+        for scope in HEADLINE_SCOPES
+        for record in records
+        for point in contenders(record, scope)
+    ]
     caption = (
-        f"Median ms on {run.machine}. The speed-up is that of our fastest variant over the "
-        "fastest peer with a verified result."
-    )
-    columns = ["Case", "Scope", *map(str, ours), "Best peer", "Its time", "Speed-up"]
+        f"Median ms on {run.machine}. Our fastest variant for the GPU is set against the fastest "
+        f"verified peer on the GPU, and likewise for the CPU. {run.rule}"
+    ).strip()
+    columns = ["Case", "Scope", "Variant", "Time", "Best peer", "Its time", "Speed-up"]
     return Table("headline", "Headline", caption, columns, rows)
+
+
+def ours_table(run: Run, records: list[Record]) -> Table:
+    ours = [series for series in series_of(points_of(records)) if series.role == "ours"]
+    rows: list[list[Cell]] = [
+        [record.case, scope, *(measured(lineup.get(series)) for series in ours)]
+        for scope in HEADLINE_SCOPES
+        for record in records
+        if (lineup := record.lineup(scope))
+    ]
+    caption = f"All of our variants on the headline cases: median ms on {run.machine}."
+    return Table("our-variants", "Headline", caption, ["Case", "Scope", *map(str, ours)], rows)
 
 
 def make(run: Run) -> Iterator[Table]:
     yield headline_table(run, headline_records(run))
+    yield ours_table(run, headline_records(run))

@@ -27,12 +27,11 @@ def statistics(point: Point, peer: Point | None) -> list[Cell]:
 def rows_of(record: Record, accuracies: list[str]) -> Iterator[list[Cell]]:
     points = grouped(record.points, lambda point: (point.scope, point.series))
     for scope in scopes_of(record.points):
-        peer = record.best("peer", scope)
         for series in series_of(record.points):
             for point in points.get((scope, series), []):
                 names = record.label, scope, series.variant, series.threads, block_name(point)
                 accuracy = [whole(point.data.get("accuracy", {}).get(key)) for key in accuracies]
-                yield [*names, *statistics(point, peer), *accuracy]
+                yield [*names, *statistics(point, record.best_peer(point)), *accuracy]
 
 
 def whole(value: float | None) -> float | None:

@@ -8,7 +8,7 @@
 
 #include <gmock/gmock.h>
 
-#include "problems/placed_buffer.hpp"
+#include "support/placed_buffer.hpp"
 #include "support/skips.hpp"
 
 namespace voxpix::add {

@@ -5,9 +5,9 @@
 
 #include <voxpix/error.hpp>
 
-#include "problems/add/problem.hpp"
 #include "problems/split.hpp"
 #include "studies/partition.hpp"
+#include "support/runs.hpp"
 #include "support/skips.hpp"
 
 namespace voxpix::detail {
@@ -62,34 +62,25 @@ TEST(Partition, ScattersCoordinatesBackToTheirPlaces) {
 }
 
 TEST(Split, ReportsEachShareAndTheImbalance) {
-  harness::Verdict verdict;
-  harness::report_loads({30, 10}, verdict);
-  EXPECT_EQ(verdict.accuracy,
+  EXPECT_EQ(harness::figures_of_loads({30, 10}),
             (std::map<std::string, double>{
                 {"share_0_points", 30}, {"share_1_points", 10}, {"imbalance", 1.5}}));
 }
 
-std::unique_ptr<harness::Workload> load_with_devices(const std::vector<double>& devices) {
-  const harness::Problem problem = harness::add_problem();
-  return problem.load(problem.with_defaults({{{"points", 1000.0}, {"devices", devices}}}));
+harness::Settings with_devices(const std::vector<double>& devices) {
+  return {{{"points", 1000.0}, {"devices", devices}, {"split", "count"}}};
 }
 
 TEST(Split, RefusesAFractionalDevice) {
-  EXPECT_THROW(load_with_devices({0, 0.5}), InvalidArgument);
+  EXPECT_THROW(harness::split_of(with_devices({0, 0.5})), InvalidArgument);
 }
 
 TEST(Split, RunsOnOneCardNamedTwiceAndDeclinesACardThatIsNotThere) {
   SKIP_WITHOUT_GPU();
-  const auto workload = load_with_devices({0, 0});
-  const auto trial = workload->make_trial("cuda_split", {}, harness::Placement::pageable);
-  trial->restore();
-  trial->run();
-  const harness::Verdict verdict = trial->verify();
-  EXPECT_TRUE(verdict.verified) << verdict.reason;
-  EXPECT_EQ(verdict.accuracy.at("share_1_points"), 500);
-  EXPECT_THROW(
-      load_with_devices({0, 63})->make_trial("cuda_split", {}, harness::Placement::pageable),
-      Unavailable);
+  harness::Json reply = harness::run_once("add", "cuda_split", with_devices({0, 0}));
+  EXPECT_EQ(reply["status"], "verified") << reply;
+  EXPECT_EQ(reply["accuracy"]["share_1_points"], 500);
+  EXPECT_EQ(harness::run_once("add", "cuda_split", with_devices({0, 63}))["status"], "skipped");
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ TEST_P(EveryVariant, AgreesWithTheReferenceOnAwkwardInputs) {
   EXPECT_GT(result.trials, 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(Conformance, EveryVariant, testing::ValuesIn(awkward_subjects({})),
+INSTANTIATE_TEST_SUITE_P(Conformance, EveryVariant, testing::ValuesIn(corner_subjects({})),
                          [](const auto& row) {
                            return row.param.problem->name + "_" + row.param.variant->name;
                          });

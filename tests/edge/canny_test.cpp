@@ -106,7 +106,7 @@ TEST_P(EveryVariant, RemembersNothingOfEarlierFrames) {
   for (const cv::Mat& image :
        {noise_image({300, 90}, 255, 9), cv::Mat(cv::Mat::zeros(90, 300, CV_8U)),
         serpentine_image({300, 90}), weak_only, noise_image({70, 400}, 60, 10), weak_only}) {
-    EXPECT_TRUE(same(run_resident(*engine, row_->variant.processor, image, kPitched),
+    EXPECT_TRUE(same(run_resident(*engine, variant_->processor, image, kPitched),
                      canny(image, parameters)));
   }
 }

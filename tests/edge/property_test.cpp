@@ -33,7 +33,7 @@ TEST_P(EveryVariant, MatchesCannyInAnyShapeAndOnAnyThreads) {
     const cv::Mat image = any_noise(arrangement.frames, brightest);
     const Parameters parameters = any_parameters(brightest);
     const auto engine = make(parameters, between(1, 5));
-    const auto processor = *rc::gen::element(row_->variant.processor, harness::Processor::serial);
+    const auto processor = *rc::gen::element(variant_->processor, harness::Processor::serial);
     const auto result = same(run_resident(*engine, processor, image, arrangement),
                              canny(image, parameters, arrangement.frames));
     if (!result) RC_FAIL(result.message());

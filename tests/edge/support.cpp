@@ -2,7 +2,8 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "problems/edge/judge.hpp"
+#include "engines.hpp"
+#include "problems/adapter.hpp"
 #include "support/skips.hpp"
 
 namespace voxpix::edge {
@@ -10,8 +11,8 @@ namespace {
 
 std::vector<std::string> our_variants() {
   std::vector<std::string> names;
-  for (const auto& row : harness::edge_variants()) {
-    if (row.variant.role != harness::Role::peer) names.push_back(row.variant.name);
+  for (const auto& variant : harness::edge_variants()) {
+    if (variant.role != harness::Role::peer) names.push_back(variant.name);
   }
   return names;
 }
@@ -31,8 +32,29 @@ EdgeOutputs canny(const cv::Mat& image, const Parameters& parameters, int frames
 }
 
 testing::AssertionResult same(const EdgeOutputs& found, const EdgeOutputs& expected) {
-  const harness::Verdict verdict = harness::judge_edges(found, expected);
-  return testing::AssertionResult(verdict.verified) << verdict.reason;
+  for (const auto output :
+       {&EdgeOutputs::edges, &EdgeOutputs::magnitude, &EdgeOutputs::direction}) {
+    if ((expected.*output).empty()) continue;
+    std::vector<cv::Point> places;
+    cv::findNonZero(found.*output != expected.*output, places);
+    if (!places.empty())
+      return testing::AssertionFailure()
+             << places.size() << " pixels differ, the first at " << places[0];
+  }
+  return testing::AssertionResult(found.gaps_untouched) << "it wrote between the rows";
+}
+
+std::unique_ptr<detail::Engine> make_engine(const harness::Variant& variant,
+                                            const Parameters& parameters,
+                                            const Execution& execution) {
+  const std::map<std::string, detail::EngineFactory*> of_library = {
+      {"reference", detail::make_reference},
+      {"cpu", detail::make_cpu},
+      {"cuda", detail::make_cuda}};
+  const auto found = of_library.find(variant.name);
+  return (found != of_library.end()
+              ? found->second
+              : harness::factory_of<detail::EngineFactory>(variant.entry))(parameters, execution);
 }
 
 EdgeOutputs run_resident(detail::Engine& engine, harness::Processor processor, const cv::Mat& image,
@@ -45,20 +67,20 @@ EdgeOutputs run_resident(detail::Engine& engine, harness::Processor processor, c
 }
 
 void EveryVariant::SetUp() {
-  for (const auto& row : harness::edge_variants()) {
-    if (row.variant.name == GetParam()) row_ = &row;
+  for (const auto& variant : harness::edge_variants()) {
+    if (variant.name == GetParam()) variant_ = &variant;
   }
-  SKIP_IF_UNAVAILABLE(row_->variant);
+  SKIP_IF_UNAVAILABLE(*variant_);
 }
 
 std::unique_ptr<detail::Engine> EveryVariant::make(const Parameters& parameters,
                                                    int threads) const {
-  return row_->make(parameters, {Backend::automatic, threads});
+  return make_engine(*variant_, parameters, {Backend::automatic, threads});
 }
 
 EdgeOutputs EveryVariant::run(const cv::Mat& image, const Parameters& parameters,
                               const ImageArrangement& arrangement, bool maps) const {
-  return run_resident(*make(parameters), row_->variant.processor, image, arrangement, maps);
+  return run_resident(*make(parameters), variant_->processor, image, arrangement, maps);
 }
 
 testing::AssertionResult EveryVariant::matches_canny(const cv::Mat& image, double low, double high,

@@ -7,7 +7,7 @@
 #include <gtest/gtest.h>
 #include <opencv2/core.hpp>
 
-#include "problems/edge/placed_job.hpp"
+#include "edge/placed_job.hpp"
 #include "problems/edge/variants.hpp"
 
 namespace voxpix::edge {
@@ -19,6 +19,10 @@ using harness::ImageArrangement;
 EdgeOutputs canny(const cv::Mat& image, const Parameters& parameters, int frames = 1);
 
 testing::AssertionResult same(const EdgeOutputs& found, const EdgeOutputs& expected);
+
+std::unique_ptr<detail::Engine> make_engine(const harness::Variant& variant,
+                                            const Parameters& parameters,
+                                            const Execution& execution = {});
 
 /// One run with the image and its outputs wherever the variant computes.
 EdgeOutputs run_resident(detail::Engine& engine, harness::Processor processor, const cv::Mat& image,
@@ -39,7 +43,7 @@ class EveryVariant : public testing::TestWithParam<std::string> {
   testing::AssertionResult matches_canny(const cv::Mat& image, double low, double high,
                                          const ImageArrangement& arrangement = kPitched) const;
 
-  const harness::VariantRow<detail::EngineFactory>* row_ = nullptr;
+  const harness::Variant* variant_ = nullptr;
 };
 
 }  // namespace voxpix::edge

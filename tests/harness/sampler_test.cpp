@@ -1,4 +1,4 @@
-#include "measure/timing/sampler.hpp"
+#include "runner/sampler.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -6,7 +6,6 @@
 #include <gtest/gtest.h>
 
 #include "generators/random.hpp"
-#include "measure/timing/measure.hpp"
 
 namespace voxpix::harness {
 namespace {
@@ -20,8 +19,9 @@ Sampling ample_budget() {
 
 Samples sample_noise(double sigma, const Sampling& sampling, double seconds_a_run = 1e-6) {
   datasets::Random random(1);
-  return sample_to_precision("noise", sampling, seconds_a_run,
-                             [&] { return 1 + random.noise(sigma); });
+  return sample_to_precision(sampling, seconds_a_run, [&](int count) {
+    return take_samples("noise", count, [&] { return 1 + random.noise(sigma); });
+  });
 }
 
 TEST(Median, AveragesTheMiddleTwo) {
@@ -60,38 +60,6 @@ TEST(Sampler, TheBudgetOverrulesTheFewestSamples) {
   const Samples samples = sample_noise(0, sampling, 2e-9);
   EXPECT_EQ(samples.stopped, "budget");
   EXPECT_EQ(samples.ms.size(), 1);
-}
-
-/// Notes each call by its initial.
-struct Spy : Workload {
-  struct Calls : Trial {
-    explicit Calls(std::string& into) : log(into) {}
-    void poison() override { log += 'p'; }
-    void restore() override { log += 's'; }
-    void run() override { log += 'r'; }
-    Verdict verify() override {
-      log += 'v';
-      return {};
-    }
-    Work work() const override { return {}; }
-    std::string& log;
-  };
-
-  InputSummary summary() const override { return {}; }
-  std::unique_ptr<Trial> make_trial(const std::string&, const Execution&, Placement) override {
-    return std::make_unique<Calls>(log);
-  }
-  std::string log;
-};
-
-TEST(Measure, PoisonsAfterTheWarmUpRestoresBeforeEachRunAndVerifiesLast) {
-  const Variant variant{"spy", Role::ours, Processor::serial};
-  Sampling sampling = ample_budget();
-  sampling.min_samples = sampling.max_samples = 2;
-  Spy spy;
-  measure(spy, {&variant, Scope::resident}, sampling, "spy");
-  EXPECT_EQ(spy.log.substr(0, 3), "psr");
-  EXPECT_EQ(spy.log.substr(spy.log.size() - 8), "srpsrsrv");
 }
 
 }  // namespace

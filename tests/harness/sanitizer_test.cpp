@@ -128,7 +128,7 @@ class Sanitize : public testing::Test {
   }
 
   bool record(const Names& tools) {
-    const auto subjects = awkward_subjects({{}, {"canary"}, {"gpu_sound"}});
+    const auto subjects = corner_subjects({{}, {"canary"}, {"gpu_sound"}});
     const bool passed = record_jobs(plan_jobs(subjects, tools), sanitizer, folder);
     document = read_document(folder + "/sanitizer.json", "voxpix-sanitizer");
     return passed;

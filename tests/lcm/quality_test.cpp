@@ -1,13 +1,13 @@
 #include <algorithm>
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 #include <opencv2/imgproc.hpp>
 
 #include "generators/infrared.hpp"
 #include "lcm/support.hpp"
 #include "problems/hash.hpp"
 #include "problems/lcm/judge.hpp"
-#include "problems/lcm/problem.hpp"
+#include "support/runs.hpp"
 #include "support/skips.hpp"
 
 namespace voxpix::lcm {
@@ -19,12 +19,8 @@ Findings blobs(const std::vector<cv::Rect>& boxes) {
   return truth_of(mask);
 }
 
-harness::Verdict verdict_on(const harness::Settings& settings) {
-  const harness::Problem problem = harness::lcm_problem();
-  const auto workload = problem.load(problem.with_defaults(settings));
-  const auto trial = workload->make_trial("", {}, harness::Placement::pageable);
-  trial->run();
-  return trial->verify();
+harness::Json verdict_on(const harness::Settings& settings) {
+  return harness::run_once("lcm", "", settings);
 }
 
 TEST(LcmGrouping, TargetsAreOpenCvsConnectedComponents) {
@@ -62,28 +58,30 @@ TEST(LcmScore, ADetectionFindsOneTargetAndOnlyFromUnderThreePixels) {
 }
 
 TEST(LcmJudge, EachKindOfFaultFails) {
-  const Input input{{{random_frame(32, 20, CV_8U, 256, 1)}}, {}};
-  const std::vector<FrameAnswer> answers = reference_answers(input, {Method::lcm, {3}, 1});
-  const auto passes = [&](const Detection& detection, const cv::Mat& map) {
-    Judge judge(answers, input.truth);
-    judge.check_targets(0, detection);
-    judge.check_map(0, view_image<const float>(map));
-    return judge.verdict().verified;
-  };
-  const Detection right{answers[0].threshold, answers[0].findings.targets};
-  EXPECT_TRUE(passes(right, answers[0].map));
-  EXPECT_FALSE(passes({right.threshold * 1.00002F, right.targets}, answers[0].map));
-  Detection larger = right;
-  larger.targets.back().area += 1;
-  EXPECT_FALSE(passes(larger, answers[0].map));
-  cv::Mat1f map = answers[0].map.clone();
-  map(19, 31) = std::nextafter(map(19, 31), 0.0F);
-  EXPECT_FALSE(passes(right, map));
+  using testing::HasSubstr;
+  const harness::Settings small{
+      {{"width", 64.0}, {"height", 40.0}, {"k", 1.0}, {"outputs", "map"}}};
+  harness::Spoiling targets("lcm", "cpu", small);
+  EXPECT_EQ(targets.fault(), "");
+  float& last = targets.output<float>(2)[64 * 40 - 1];
+  last = std::nextafter(last, 0.0F);
+  EXPECT_THAT(targets.fault(), HasSubstr("the map"));
+  targets.output<TargetSummary>(1)->hash += 1;
+  EXPECT_THAT(targets.fault(), HasSubstr("targets are not"));
+  targets.output<TargetSummary>(1)->threshold *= 1.00002;
+  EXPECT_THAT(targets.fault(), HasSubstr("the threshold is not"));
 
-  Judge judge(answers, input.truth);
-  const std::vector<std::uint32_t> no_bits(20);
-  judge.check_bits(0, right.threshold, {no_bits.data(), 1, 20, 4});
-  EXPECT_FALSE(judge.verdict().verified);
+  harness::Spoiling bits("lcm", "cpu", small, harness::Placement::resident);
+  EXPECT_EQ(bits.fault(), "");
+  bits.evidence.digest ^= 1;
+  EXPECT_THAT(bits.fault(), HasSubstr("the bits"));
+}
+
+TEST(LcmJudge, ASummaryTellsTargetsApartByEveryField) {
+  const Detection one{1, {Target{1, 2, 3, 4, 5, 6, 7, 8}}};
+  Detection other = one;
+  other.targets[0].peak = 9;
+  EXPECT_NE(TargetSummary(one).hash, TargetSummary(other).hash);
 }
 
 TEST(InfraredScenes, HaveTheAskedTargetsAndTheSameBytesEverywhere) {
@@ -100,8 +98,8 @@ TEST(InfraredScenes, HaveTheAskedTargetsAndTheSameBytesEverywhere) {
 TEST(InfraredScenes, BothMethodsFindEveryTargetInAClearSky) {
   for (const char* method : {"lcm", "mpcm"}) {
     const auto verdict = verdict_on({{{"method", method}, {"clutter", 0.0}, {"dead_pixels", 0.0}}});
-    EXPECT_EQ(verdict.accuracy.at("found"), 9);
-    EXPECT_EQ(verdict.accuracy.at("false_targets"), 0);
+    EXPECT_EQ(verdict["accuracy"].at("found"), 9);
+    EXPECT_EQ(verdict["accuracy"].at("false_targets"), 0);
   }
 }
 
@@ -116,13 +114,15 @@ TEST(Sirst, TheTestSplitGivesTheKnownAnswers) {
   for (const auto& [method, rows] : known) {
     const auto verdict =
         verdict_on({{{"input", "sirst_test"}, {"method", method}, {"curves", "roc"}}});
-    ASSERT_TRUE(verdict.verified) << verdict.reason;
-    EXPECT_EQ(verdict.accuracy.at("true_targets"), 109);
-    const std::vector<double>& steps = verdict.curves.at("k");
+    ASSERT_EQ(verdict["status"], "verified") << verdict["reason"];
+    EXPECT_EQ(verdict["accuracy"].at("true_targets"), 109);
+    const std::vector<double> steps = verdict["curves"].at("k");
     for (const Known& row : rows) {
       const auto step = std::find(steps.begin(), steps.end(), row.k) - steps.begin();
-      EXPECT_NEAR(verdict.curves.at("found").at(step), row.found, 1) << method << " " << row.k;
-      EXPECT_NEAR(verdict.curves.at("fa_per_million").at(step), row.fa_per_million, 1);
+      EXPECT_NEAR(verdict["curves"].at("found").at(step).get<double>(), row.found, 1)
+          << method << " " << row.k;
+      EXPECT_NEAR(verdict["curves"].at("fa_per_million").at(step).get<double>(), row.fa_per_million,
+                  1);
     }
   }
 }
@@ -132,10 +132,10 @@ TEST(Sirst, TheDefaultKHasTheBestF1OnTrainAndVal) {
   for (const auto& [name, method] : {std::pair("lcm", Method::lcm), {"mpcm", Method::mpcm}}) {
     const auto verdict =
         verdict_on({{{"input", "sirst_train_val"}, {"method", name}, {"curves", "roc"}}});
-    const std::vector<double>& f1 = verdict.curves.at("f1");
-    EXPECT_EQ(verdict.curves.at("k")[std::max_element(f1.begin(), f1.end()) - f1.begin()],
+    const std::vector<double> f1 = verdict["curves"].at("f1");
+    EXPECT_EQ(verdict["curves"].at("k")[std::max_element(f1.begin(), f1.end()) - f1.begin()],
               default_k(method))
-        << testing::PrintToString(verdict.curves);
+        << verdict["curves"];
   }
 }
 

@@ -30,7 +30,8 @@ struct Outcome {
 /// Every stage of one variant on one frame, which may be part of a larger image.
 inline Outcome run_variant(const std::string& variant, const cv::Mat& frame,
                            const Parameters& parameters, const Execution& execution = {}) {
-  Detector detector(parameters, execution, harness::find_variant(variant_table(), variant).make);
+  Detector detector =
+      make_detector(harness::find_variant(variants(), variant).entry, parameters, execution);
   Outcome outcome{{}, cv::Mat1f(frame.size(), NAN), cv::Mat1b(frame.size(), 7)};
   const auto mask = view_image<std::uint8_t>(outcome.mask);
   outcome.detection = frame.depth() == CV_8U

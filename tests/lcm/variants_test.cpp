@@ -103,7 +103,7 @@ TEST_P(EachVariant, AnyRegionSizesAndDepthAgreeWithTheReference) {
   }));
 }
 
-INSTANTIATE_TEST_SUITE_P(Lcm, EachVariant, testing::ValuesIn(harness::variants_of(variant_table())),
+INSTANTIATE_TEST_SUITE_P(Lcm, EachVariant, testing::ValuesIn(variants()),
                          [](const auto& row) { return row.param.name; });
 
 }  // namespace

@@ -1,79 +1,73 @@
 #include <gmock/gmock.h>
 
 #include "ndt/support.hpp"
-#include "problems/ndt/problem.hpp"
+#include "problems/ndt/variants.hpp"
+#include "runner/motion.hpp"
+#include "support/runs.hpp"
 
 namespace voxpix::harness {
 namespace {
 
-/// A right solve, for each test to spoil in one way.
-class Judging : public testing::Test {
- protected:
-  Judging() {
-    registration_.set_target(view_points(input_.target));
-    right_ = registration_.align(view_points(input_.sources[0]));
+using testing::HasSubstr;
+
+const Settings kStreet{{{"points", 8000.0}}};
+
+/// Moves the pose along x, and gives it its true score.
+std::string fault_if_moved(const char* variant, double metres) {
+  Spoiling solve("ndt", variant, kStreet);
+  const Pose pose = Eigen::Translation3d(metres, 0, 0) * load_pose(solve.output<double>(kPoses));
+  store_pose(pose, solve.output<double>(kPoses));
+  if (auto* details = solve.output<SolveDetails>(kDetails)) {
+    ndt::Registration registration({}, {Backend::cpu});
+    registration.set_target(view_points(ndt::street().target));
+    details->score = registration.evaluate(view_points(ndt::street().source), pose).score;
   }
-
-  /// The solve with its pose moved, and with that pose's true score.
-  Solve moved_by(double metres) {
-    const Pose pose = Eigen::Translation3d(metres, 0, 0) * right_.pose;
-    const double score = registration_.evaluate(view_points(input_.sources[0]), pose).score;
-    return {Pose::Identity(), 0, {pose, score, right_.iterations}, right_.status};
-  }
-
-  std::string fault_in(const Solve& solve, Role role = Role::ours) {
-    return NdtJudge(input_, settings_).judge(role, {}, {solve}, right_).reason;
-  }
-
-  Settings settings_ = ndt_problem().with_defaults({{{"points", 8000.0}}});
-  NdtInput input_ = load_ndt_input(settings_);
-  ndt::Registration registration_{{}, {Backend::cpu}};
-  ndt::Result right_;
-};
-
-TEST_F(Judging, HoldsOurVariantsToTwoMillimetresAndAPeerToTheStatedAccuracy) {
-  EXPECT_EQ(fault_in(moved_by(0.001)), "");
-  EXPECT_THAT(fault_in(moved_by(0.003)), testing::HasSubstr("differ from the reference"));
-  EXPECT_EQ(fault_in(moved_by(0.003), Role::peer), "");
-  EXPECT_THAT(fault_in(moved_by(0.08), Role::peer), testing::HasSubstr("degrees off"));
+  return solve.fault();
 }
 
-TEST_F(Judging, RefusesAWrongScoreAndAWrongStatus) {
-  Solve solve = moved_by(0);
-  solve.end.score *= 1.01;
-  EXPECT_THAT(fault_in(solve), testing::HasSubstr("its pose scores"));
-  solve = moved_by(0);
-  solve.status = ndt::Status::poor_fit;
-  EXPECT_NE(fault_in(solve), "");
+TEST(Judging, HoldsOurVariantsToTwoMillimetresAndAPeerToTheStatedAccuracy) {
+  EXPECT_EQ(fault_if_moved("cpu", 0.001), "");
+  EXPECT_THAT(fault_if_moved("cpu", 0.003), HasSubstr("differ from the reference"));
+  EXPECT_EQ(fault_if_moved("canary_same_pose", 0.003), "");
+  EXPECT_THAT(fault_if_moved("canary_same_pose", 0.08), HasSubstr("degrees off"));
 }
 
-TEST_F(Judging, RefusesTheReferencesOwnAnswerIfThatMissesTheTruth) {
-  input_.truths[0].translation().y() += 0.1;
-  EXPECT_THAT(fault_in(moved_by(0)), testing::HasSubstr("degrees off"));
+TEST(Judging, NamesAWrongStatusAWrongScoreAndAPoseThatIsNone) {
+  Spoiling solve("ndt", "cpu", kStreet);
+  solve.output<SolveDetails>(kDetails)->status = static_cast<int>(ndt::Status::poor_fit);
+  EXPECT_THAT(solve.fault(), HasSubstr("has the status poor_fit, and not converged"));
+  solve.output<SolveDetails>(kDetails)->score *= 1.01;
+  EXPECT_THAT(solve.fault(), HasSubstr("its pose scores"));
+  solve.output<double>(kPoses)[0] *= 2;
+  EXPECT_THAT(solve.fault(), HasSubstr("no rigid motion"));
 }
 
-TEST_F(Judging, TakesOnlyAConvergedAnswerOfTheReferenceForAMissingTruth) {
-  input_.truths.clear();
-  EXPECT_NO_THROW(NdtJudge(input_, settings_).require_a_truth());
-  input_.plain_guess = datasets::make_pose({0, 0, 0}, 0, 0, 90);
-  EXPECT_THROW(NdtJudge(input_, settings_).require_a_truth(), Unavailable);
+TEST(Judging, RefusesTheReferencesOwnAnswerIfThatMissesTheTruth) {
+  const Json reply = run_once("ndt", "reference", {{{"points", 8000.0}, {"within_metres", 1e-6}}});
+  EXPECT_THAT(reply.value("reason", ""), HasSubstr("degrees off"));
+}
+
+TEST(Judging, TakesOnlyAConvergedAnswerOfTheReferenceForAMissingTruth) {
+  const Settings settings = ndt_problem().with_defaults(kStreet);
+  NdtInput input = load_ndt_input(settings);
+  input.truths.clear();
+  EXPECT_NO_THROW(NdtJudge(input, settings).truth());
+  input.plain_guess = datasets::make_pose({0, 0, 0}, 0, 0, 90);
+  EXPECT_THROW(NdtJudge(input, settings).truth(), Unavailable);
 }
 
 TEST(JudgingASearch, DoesNotExpectTheSecondTryThatOnlyAlignMakes) {
   SKIP_WITHOUT_DATA("clouds/room");
-  const Problem problem = ndt_problem();
-  const auto workload =
-      problem.load(problem.with_defaults({{{"input", "room"},
-                                           {"task", "search"},
-                                           {"solves", 2.0},
-                                           {"start_metres", 0.1},
-                                           {"start_degrees", 2.0},
-                                           {"downsample", 0.3},
-                                           {"voxel_sizes", std::vector<double>{12, 4, 2}}}}));
-  const auto trial = workload->make_trial("cpu", {}, Placement::pageable);
-  trial->poison();
-  trial->run();
-  EXPECT_EQ(trial->verify().reason, "");
+  Json reply = run_once("ndt", "cpu",
+                        {{{"input", "room"},
+                          {"task", "search"},
+                          {"solves", 2.0},
+                          {"start_metres", 0.1},
+                          {"start_degrees", 2.0},
+                          {"downsample", 0.3},
+                          {"voxel_sizes", std::vector<double>{12, 4, 2}}}});
+  EXPECT_EQ(reply["status"], "verified") << reply;
+  EXPECT_EQ(reply["accuracy"]["against_reference"], 1);
 }
 
 }  // namespace

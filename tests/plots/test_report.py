@@ -103,10 +103,9 @@ def test_only_the_text_between_the_readmes_markers_changes(maker, tmp_path):
 
 def test_the_committed_tables_are_those_of_the_committed_records():
     run, folder = load_run(REFERENCE), REFERENCE / "report"
-    files = folder.glob("tables/*")
+    files = folder.glob("tables/*.md")
     committed = {str(file.relative_to(folder)): file.read_bytes() for file in files}
-    fresh = render(run, draw=False)
-    del fresh["report.md"]
+    fresh = {n: body for n, body in render(run, draw=False).items() if Path(n).match("tables/*.md")}
     stale = [name for name in {*fresh, *committed} if fresh.get(name) != committed.get(name)]
     assert not stale, "run `make report`"
     readme = (ROOT / "README.md").read_text(encoding="utf-8")

@@ -46,21 +46,6 @@ bool spin_until(Condition holds, Clock::duration limit = Clock::duration::max())
   return false;
 }
 
-/// With OMP_PROC_BIND the caller is held to one core, which a new thread would inherit.
-void use_all_of_openmps_cores() {
-  if (omp_get_proc_bind() == omp_proc_bind_false) return;
-  cpu_set_t cores;
-  CPU_ZERO(&cores);
-  for (int place = 0; place < omp_get_num_places(); ++place) {
-    int ids[CPU_SETSIZE];
-    const int count = omp_get_place_num_procs(place);
-    if (count > CPU_SETSIZE) return;
-    omp_get_place_proc_ids(place, ids);
-    for (int index = 0; index < count; ++index) CPU_SET(ids[index], &cores);
-  }
-  sched_setaffinity(0, sizeof cores, &cores);
-}
-
 /// One thread's helpers. Helper i is offered part i + 1. The owner takes back any offer that is
 /// still open when its own part is done, so a helper that is asleep or has no core delays nothing.
 class ThreadPool {
@@ -188,6 +173,20 @@ bool may_use(int threads) {
 }
 
 }  // namespace
+
+void use_all_of_openmps_cores() {
+  if (omp_get_proc_bind() == omp_proc_bind_false) return;
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    int ids[CPU_SETSIZE];
+    const int count = omp_get_place_num_procs(place);
+    if (count > CPU_SETSIZE) return;
+    omp_get_place_proc_ids(place, ids);
+    for (int index = 0; index < count; ++index) CPU_SET(ids[index], &cores);
+  }
+  sched_setaffinity(0, sizeof cores, &cores);
+}
 
 int thread_count(const Execution& execution) {
   if (execution.threads > 0) return execution.threads;

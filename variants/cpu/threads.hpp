@@ -15,6 +15,10 @@ namespace voxpix::detail {
 /// The threads that `execution` stands for.
 int thread_count(const Execution& execution);
 
+/// With OMP_PROC_BIND a thread is held to one core, which new threads and processes would inherit.
+/// This frees the calling thread.
+void use_all_of_openmps_cores();
+
 /// Gives the calling thread its `threads` - 1 helpers now, as far as the system allows.
 void start_threads(int threads);
 

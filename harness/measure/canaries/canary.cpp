@@ -9,10 +9,10 @@
 
 #include <voxpix/error.hpp>
 
-#include "build_config.hpp"
 #include "generators/random.hpp"
+#include "problems/adapter.hpp"
 #include "problems/hash.hpp"
-#include "problems/placed_buffer.hpp"
+#include "problems/oracle.hpp"
 
 namespace voxpix::harness {
 namespace canary {
@@ -41,17 +41,33 @@ void host_leak(const Walk& task) {
   walk(task);
 }
 
-const VariantTable<Function>& table() {
+struct WalkAdapter {
+  static constexpr const char* kOperations = "walk";
+  static constexpr const char* kParameters = "";
+  static constexpr bool kTakesHostArrays = false;
+
+  WalkAdapter(const voxpix_variant& variant, const Call& call)
+      : function(factory_of<Function>(variant)),
+        task{call.data<std::uint32_t>(0),     call.data<std::uint8_t>(1),
+             call.data<std::uint32_t>(2),     static_cast<int>(call.raw.arrays[2].shape[1]),
+             call.settings().integer("laps"), call.raw.tuning,
+             call.execution().stream} {}
+  void run(const Call& /*call*/) const { function(task); }
+
+  Function* function;
+  Walk task;
+};
+
+const std::vector<Variant>& variants() {
   const auto on_cpu = [](const char* name, Function* run) {
-    return VariantRow<Function>{{name, Role::step, Processor::serial}, run};
+    return built_in<WalkAdapter>(name, Role::study, Processor::serial, run);
   };
   const auto on_gpu = [](const char* name, Function* run) {
-    return VariantRow<Function>{{name, Role::step, Processor::gpu, Needs::cuda}, run};
+    return built_in<WalkAdapter>(name, Role::study, Processor::gpu, run);
   };
-  static const VariantTable<Function> rows = {
+  static const std::vector<Variant> all = {
       on_cpu("sound", walk),
-      {{"best_at_256", Role::step, Processor::serial, Needs::nothing, {128, 256, 512}},
-       best_at_256},
+      on_cpu("best_at_256", best_at_256).with_blocks({128, 256, 512}),
       on_cpu("idle", idle),
       on_cpu("one_wrong", one_wrong),
       on_cpu("crash", crash),
@@ -60,77 +76,65 @@ const VariantTable<Function>& table() {
       on_cpu("cuda_error", cuda_error),
       on_cpu("host_leak", host_leak),
       on_gpu("gpu_sound", VOXPIX_IF_CUDA(gpu_sound)),
+      on_gpu("gpu_side_stream", VOXPIX_IF_CUDA(gpu_side_stream)),
       on_gpu("overrun", VOXPIX_IF_CUDA(overrun)),
       on_gpu("leak", VOXPIX_IF_CUDA(leak)),
       on_gpu("race", VOXPIX_IF_CUDA(race)),
       on_gpu("uninitialised", VOXPIX_IF_CUDA(uninitialised)),
       on_gpu("bad_barrier", VOXPIX_IF_CUDA(bad_barrier))};
-  return rows;
+  return all;
 }
 
-struct Cycle : Workload {
-  Cycle(int nodes, int lap_count) : order(nodes), next(nodes * kStride), laps(lap_count) {
+class Cycle final : public Workload {
+ public:
+  Cycle(int nodes, int laps)
+      : nodes_(nodes), laps_(laps), next_(nodes * kStride), salt_(kSaltBytes) {
+    std::vector<std::uint32_t> order(nodes);  // ends at node 0, where the walk starts
     for (int node = 0; node < nodes; ++node) order[node] = (node + 1) % nodes * kStride;
     datasets::Random random(1);
     for (int at = nodes - 2; at > 0; --at) std::swap(order[at], order[random.integer(0, at)]);
-    for (int at = 0; at < nodes; ++at) next[order[at]] = order[(at + 1) % nodes];
+    for (int at = 0; at < nodes; ++at) next_[order[at]] = order[(at + 1) % nodes];
   }
 
   InputSummary summary() const override {
-    return {hash_bytes(next.data(), next.size() * sizeof next[0]), 1.0 * order.size()};
-  }
-  std::unique_ptr<Trial> make_trial(const std::string& variant, const Execution& execution,
-                                    Placement) override;
-
-  std::vector<std::uint32_t> order;  // ends at node 0, where the walk starts
-  std::vector<std::uint32_t> next;
-  int laps;
-};
-
-class WalkTrial : public Trial {
- public:
-  WalkTrial(const Cycle& cycle, const VariantRow<Function>& row, const Execution& execution)
-      : cycle_(cycle),
-        row_(row),
-        next_(4 * cycle.next.size(), Placement::resident, row.variant.processor, execution.stream),
-        visited_(4 * cycle.order.size(), Placement::resident, row.variant.processor,
-                 execution.stream),
-        task_{next_.as<std::uint32_t>(),
-              visited_.as<std::uint32_t>(),
-              static_cast<int>(cycle.order.size()),
-              cycle.laps,
-              execution.block,
-              execution.stream} {
-    next_.write(cycle.next.data());
+    return {hash_bytes(next_.data(), next_.size() * sizeof next_[0]), 1.0 * nodes_};
   }
 
-  void poison() override { visited_.fill(0xff); }
-  void run() override { row_.make(task_); }
-  Completion completion() const override {
-    return next_.memory() == Memory::device ? Completion::on_stream : Completion::on_return;
+  Task task(const Variant& /*variant*/, Placement /*placement*/) override {
+    Task task{"walk",
+              {ArraySpec::of(Content::constant, {1, nodes_ * kStride}, next_.data()),
+               ArraySpec::of(Content::pixels, {1, kSaltBytes}, salt_.data()),
+               ArraySpec::of<std::uint32_t>(Content::output, {1, nodes_})},
+              {{{"laps", 1.0 * laps_}}}};
+    task.placement = Placement::resident;
+    return task;
   }
-  Verdict verify() override {
-    std::vector<std::uint32_t> visited(task_.nodes);
-    visited_.read(visited.data());
-    const int wrong = std::inner_product(visited.begin(), visited.end(), cycle_.order.begin(), 0,
-                                         std::plus<>(), std::not_equal_to<>());
-    const std::string reason = "wrong nodes: " + std::to_string(wrong);
-    return {wrong == 0, wrong == 0 ? "" : reason, {{"wrong_nodes", wrong}}, {}};
+
+  Verdict judge(const Task& task, const Evidence& found) override {
+    Task one_lap = task;
+    one_lap.parameters.values["laps"] = 1.0;
+    Verdict verdict{"", false, {{"wrong_nodes", 0}}, {}, {8.0 * nodes_, 1.0 * nodes_ * laps_}};
+    verdict.fault =
+        oracle_.check(one_lap, found.seed, [&](const Evidence& expected) -> std::string {
+          if (found.digest == expected.digest) return "";
+          const auto* visited = kept_rows<std::uint32_t>(task, found, 2);
+          if (visited == nullptr) return "some nodes are wrong";
+          const int wrong = std::inner_product(visited, visited + nodes_,
+                                               kept_rows<std::uint32_t>(task, expected, 2), 0,
+                                               std::plus<>(), std::not_equal_to<>());
+          verdict.accuracy["wrong_nodes"] = wrong;
+          return "wrong nodes: " + std::to_string(wrong);
+        });
+    return verdict;
   }
-  Work work() const override { return {8.0 * task_.nodes, 1.0 * task_.nodes * task_.laps, 0}; }
 
  private:
-  const Cycle& cycle_;
-  const VariantRow<Function>& row_;
-  PlacedBuffer next_;
-  PlacedBuffer visited_;
-  Walk task_;
+  std::int64_t nodes_;
+  int laps_;
+  std::vector<std::uint32_t> next_;
+  std::vector<std::uint8_t> salt_;
+  Oracle oracle_{variants()[0], variants()[0]};
 };
-
-std::unique_ptr<Trial> Cycle::make_trial(const std::string& variant, const Execution& execution,
-                                         Placement) {
-  return std::make_unique<WalkTrial>(*this, find_variant(table(), variant), execution);
-}
 
 std::unique_ptr<Workload> load(const Settings& settings) {
   const char* slowdown = std::getenv("VOXPIX_CANARY_SLOWDOWN");
@@ -146,7 +150,7 @@ Problem canary_problem() {
   return {"canary",
           {{"nodes", Axis::Kind::integer, 128.0, "Nodes in the cycle", 1, 1e6},
            {"laps", Axis::Kind::integer, 1000.0, "Times round it", 1, 1e8}},
-          variants_of(canary::table()),
+          canary::variants(),
           canary::load,
           {Settings{{{"nodes", 33.0}, {"laps", 1.0}}}}};
 }

@@ -43,6 +43,11 @@ void gpu_sound(const Walk& task) {
   device::Launch(1, 1, task.stream).run("walk_alone", walk_alone, task);
 }
 
+void gpu_side_stream(const Walk& task) {
+  static const Stream side = device::make_stream().release();
+  device::Launch(1, 1, side).run("walk_alone", walk_alone, task);
+}
+
 void overrun(const Walk& task) { walk_then(write_past_the_end, task); }
 void race(const Walk& task) { walk_then(share_without_barrier, task); }
 void uninitialised(const Walk& task) { walk_then(read_unwritten, task); }

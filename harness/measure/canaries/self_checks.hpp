@@ -1,18 +1,13 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <nlohmann/json_fwd.hpp>
+
+#include "measure/worker/worker.hpp"
 
 namespace voxpix::harness {
 
-struct SelfCheck {
-  std::string name;
-  bool passed = false;
-  std::string detail;
-};
-
-/// Sends canaries through the same measuring as any point: wrong results must be caught, right ones
-/// must pass, and a cold cache must cost time.
-std::vector<SelfCheck> run_self_checks();
+/// A host's `ceilings` and `checks`. The checks send canaries through the same measuring as any
+/// variant: wrong results must be caught, right ones must pass, and a cold cache must cost time.
+nlohmann::ordered_json examine_host(Worker& worker);
 
 }  // namespace voxpix::harness

@@ -2,79 +2,79 @@
 
 #include <fmt/core.h>
 
-#include <voxpix/error.hpp>
-
-#include "measure/timing/rig.hpp"
-#include "real_data.hpp"
+#include "measure/records/status.hpp"
+#include "measure/run/loaded_input.hpp"
 
 namespace voxpix::harness {
 namespace {
 
 constexpr int kThreads = 3;  // which divides few sizes
 
-/// Each block size meets each awkward input, except that a plain port's take turns: its many
-/// launches are slow under the sanitizer.
-std::vector<Point> points_of(const Subject& subject, std::size_t input) {
+/// Each tuning meets each corner case, except that a port's take turns: its many launches are slow
+/// under the sanitizer.
+std::vector<Configuration> configurations_of(const Subject& subject, std::size_t input) {
   const Variant* variant = subject.variant;
-  std::vector<Point> points = {{variant, Scope::end_to_end, kThreads}, {variant, Scope::resident}};
-  if (variant->processor == Processor::gpu && !variant->plain)
-    points.push_back({variant, Scope::pinned});
-  const std::vector<int>& blocks = variant->blocks;
-  const std::size_t turns = variant->plain ? std::min(blocks.size(), subject.inputs.size()) : 1;
-  for (std::size_t at = input % turns; subject.is_awkward() && at < blocks.size(); at += turns) {
-    points.push_back({variant, Scope::resident, 1, blocks[at]});
+  const std::vector<int>& tunings = variant->tunings;
+  // Tunings that are not block sizes may trade accuracy, and the last is taken to be the surest.
+  const int usual = variant->tunes_block || tunings.empty() ? kDefaultBlock : tunings.back();
+  std::vector<Configuration> all = {{variant, Scope::end_to_end, kThreads, usual},
+                                    {variant, Scope::resident, 1, usual}};
+  if (variant->processor == Processor::gpu && !variant->is_port)
+    all.push_back({variant, Scope::pinned, 1, usual});
+  const std::size_t turns = variant->is_port ? std::min(tunings.size(), subject.inputs.size()) : 1;
+  for (std::size_t at = input % turns; subject.is_corner() && at < tunings.size(); at += turns) {
+    if (tunings[at] != usual) all.push_back({variant, Scope::resident, 1, tunings[at]});
   }
-  return points;
+  return all;
 }
 
-/// What is wrong, or nothing.
-std::string try_point(Workload& workload, const Point& point) {
-  const Rig rig(workload, point);
-  const int runs =
-      point.block == kDefaultBlock ? 2 : 1;  // a second meets what the first left behind
-  for (int run = 0; run < runs; ++run) {
-    rig.trial().poison();
-    rig.prepare_and_time_run();
-    const Verdict verdict = rig.trial().verify();
-    if (!verdict.verified && point.variant->exact) return "wrong: " + verdict.reason;
-  }
-  if (runs == 1) return "";
-  rig.trial().poison();
-  return rig.trial().verify().verified ? "a poisoned output passed" : "";
-}
-
-void try_input(const Subject& subject, const Input& input, Conformance& result) {
-  const auto workload = subject.problem->load(input.settings);
-  for (const Point& point : points_of(subject, &input - subject.inputs.data())) {
-    const std::string name = text_of(input) + "/" + text_of(point);
-    try {
-      const std::string failure = try_point(*workload, point);
-      ++result.trials;
-      if (!failure.empty()) result.failures.push_back(fmt::format("{}: {}", name, failure));
-    } catch (const Unavailable& declined) {
-      result.skipped = declined.what();
-    } catch (const CudaError& error) {
-      // The context may be lost, so this ends the check. Its log must say where.
-      throw CudaError(fmt::format("{}: {}: {}", subject.problem->name, name, error.what()));
-    }
-  }
+/// Enough to meet a fault that strikes once in several calls.
+int fresh_inputs(const Subject& subject, bool is_usual, bool for_sanitizer) {
+  if (for_sanitizer) return is_usual ? 1 : 0;  // a second run meets what the first left behind
+  return is_usual && subject.is_corner() && subject.variant->role != Role::reference ? 14 : 2;
 }
 
 }  // namespace
 
-Conformance check_conformance(const Subject& subject) {
-  Conformance result{0, subject.variant->unavailable_reason(), {}};
+Conformance check_conformance(const Subject& subject, bool for_sanitizer) {
+  const Variant& variant = *subject.variant;
+  Conformance result{0, variant.unavailable_reason(), {}};
   if (!result.skipped.empty()) return result;
+  Worker worker(variant.plugin);
   for (const Input& input : subject.inputs) {
-    try {
-      try_input(subject, input, result);
-    } catch (const datasets::MissingData& missing) {
-      result.skipped = missing.what();
+    LoadedInput loaded(input);
+    const auto configurations = configurations_of(subject, &input - subject.inputs.data());
+    for (const Configuration& configuration : configurations) {
+      const bool is_usual = configuration.block == configurations[0].block;
+      const Run run{Mode::check,
+                    fresh_inputs(subject, is_usual, for_sanitizer),
+                    input.of->sampling,
+                    {},
+                    !for_sanitizer};
+      const Json reply = loaded.run(configuration, run, variant.plugin ? &worker : nullptr);
+      const std::string status = reply.at("status"), reason = reply.value("reason", "");
+      if (status == "skipped") {
+        result.skipped = reason;
+        continue;
+      }
+      // In this process the context may be lost, so this ends the check. Its log must say where.
+      if (is_fault(status) && !variant.plugin) {
+        throw CudaError(fmt::format("{}: {}: {}", subject.problem->name,
+                                    loaded.name_of(configuration), reason));
+      }
+      ++result.trials;
+      const bool may_differ =
+          (variant.role == Role::peer && !variant.exact) ||
+          (!is_usual && !variant.tunes_block && reply.value("judged_by", "") == "tolerance");
+      if (status == "verified" || (status == "wrong" && may_differ)) continue;
+      result.failures.push_back(
+          fmt::format("{}: {}: {}", loaded.name_of(configuration), status, reason));
+      if (is_fault(status)) return result;  // it would most likely repeat, and slowly if it hangs
     }
   }
-  if (result.trials == 0 && subject.is_awkward()) {
+  worker.finish();
+  if (result.trials == 0 && subject.is_corner())
     result.failures.push_back("it took no awkward case: " + result.skipped);
-  }
   return result;
 }
 

@@ -10,8 +10,9 @@ struct Conformance {
   Names failures;
 };
 
-/// Runs the variant, untimed, against the reference: from each kind of memory, and on the awkward
-/// cases at each block size too.
-Conformance check_conformance(const Subject& subject);
+/// Runs the variant, untimed, against the reference: from each kind of memory, and on the corner
+/// cases at each tuning too. One that is built in runs in this process. For a sanitizer the runs
+/// are fewer, and the arrays have no guard bytes.
+Conformance check_conformance(const Subject& subject, bool for_sanitizer = false);
 
 }  // namespace voxpix::harness

@@ -7,9 +7,9 @@
 #include <mutex>
 
 #include "device/runtime.hpp"
-#include "measure/machine/cpu.hpp"
-#include "measure/machine/gpu.hpp"
-#include "measure/timing/sampler.hpp"
+#include "runner/machine/cpu.hpp"
+#include "runner/machine/gpu.hpp"
+#include "runner/sampler.hpp"
 
 namespace voxpix::harness {
 namespace {
@@ -49,18 +49,26 @@ Names command_of(const Job& job, const std::string& program, const std::string& 
   const auto add = [&](const Names& words) {
     command.insert(command.end(), words.begin(), words.end());
   };
-  if (job.tool == "memcheck") add({"--leak-check", "full", "--padding", "512"});
+  if (job.tool == "memcheck") add({"--padding", "512"});
+  // Python's array libraries keep their memory to the end.
+  if (job.tool == "memcheck" && !(job.plugin && job.plugin->is_python))
+    add({"--leak-check", "full"});
+  if (job.plugin) add({"--target-processes", "all"});
   // A peer's fault then costs only its kernel, so the rest of its inputs are still checked.
   if (job.tool == "memcheck" && job.is_peer) add({"--destroy-on-device-error", "kernel"});
   add({std::filesystem::read_symlink("/proc/self/exe"), "check", "--problem", job.problem,
-       "--variant", job.variant});
+       "--variant", job.variant, "--for-sanitizer"});
+  if (job.plugin) add({"--plugin", job.plugin->path});
   if (job.input != "awkward") add({"--input", job.input, std::filesystem::absolute(sweep_file)});
   return command;
 }
 
 /// Several host threads that drive the GPU can upset initcheck, and only memcheck learns from them.
 Names variables_of(const Job& job) {
-  return job.tool == "memcheck" ? Names{} : Names{"OMP_NUM_THREADS=1"};
+  // Within PyTorch's pool of memory, no overrun would show.
+  Names variables = {"PYTORCH_NO_CUDA_MEMORY_CACHING=1"};
+  if (job.tool != "memcheck") variables.emplace_back("OMP_NUM_THREADS=1");
+  return variables;
 }
 
 JobResult run_job(const Job& job, const std::string& program, const Sanitizer& sanitizer) {
@@ -78,9 +86,9 @@ std::vector<Job> plan_jobs(const std::vector<Subject>& subjects, const Names& to
   for (const std::string& tool : sanitizer_tools()) {
     if (!keeps(tool_patterns, tool)) continue;
     for (const Subject& subject : subjects) {
-      if (!subject.is_awkward() && tool != "memcheck") continue;
+      if (!subject.is_corner() && tool != "memcheck") continue;
       jobs.push_back({subject.problem->name, subject.variant->name, subject.name, tool, false,
-                      subject.variant->role == Role::peer});
+                      subject.variant->role == Role::peer, subject.variant->plugin});
     }
     for (const auto& [canary, its_tool] : kCanaries) {
       if (its_tool == tool) jobs.push_back({"canary", canary, "awkward", tool, true});

@@ -27,6 +27,7 @@ struct Job {
   std::string tool;
   bool is_canary = false;
   bool is_peer = false;
+  std::shared_ptr<const PluginFile> plugin{};
 };
 
 struct JobResult {
@@ -35,7 +36,7 @@ struct JobResult {
   double seconds = 0;
 };
 
-/// The canaries of the chosen tools; those tools on the awkward subjects; memcheck on the others.
+/// The canaries of the chosen tools; those tools on the corner cases; memcheck on the others.
 std::vector<Job> plan_jobs(const std::vector<Subject>& subjects, const Names& tool_patterns);
 
 /// Empty if it is missing.

@@ -3,6 +3,7 @@
 
 #include "measure/checks/sanitizer_jobs.hpp"
 #include "measure/records/json.hpp"
+#include "measure/records/provenance.hpp"
 #include "measure/records/run_folder.hpp"
 #include "measure/records/status.hpp"
 #include "measure/records/summary.hpp"
@@ -79,6 +80,13 @@ bool record_jobs(const std::vector<Job>& jobs, const Sanitizer& sanitizer,
   Json document = folder.open("sanitizer");
   document["sanitizer"] = sanitizer_version(sanitizer);
   for (const char* list : {"variants", "jobs", "canaries"}) document.emplace(list, Json::array());
+  for (const Job& job : jobs) {
+    if (!job.plugin) continue;
+    const Json plugin = describe_plugin(*job.plugin);
+    refuse_changed_plugin(document, path, job.variant, plugin);
+    refuse_changed_plugin(folder.open("run"), path, job.variant, plugin);
+    document["plugins"][job.variant] = plugin;
+  }
 
   bool passed = true;
   Progress progress(jobs.size());

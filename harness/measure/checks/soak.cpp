@@ -2,20 +2,22 @@
 
 #include <cstdio>
 
-#include "measure/machine/cpu.hpp"
 #include "measure/records/json.hpp"
 #include "measure/records/run_folder.hpp"
-#include "measure/worker/worker.hpp"
+#include "measure/run/loaded_input.hpp"
+#include "runner/machine/cpu.hpp"
 
 namespace voxpix::harness {
 namespace {
 
+constexpr double kFlatBytes = 1 << 20;
+
 /// The one of middling size: the least may be empty, and the largest slow.
-const Input& typical_input(const Subject& subject, Worker& worker) {
+const Input& typical_input(const Subject& subject) {
+  if (subject.inputs.size() == 1) return subject.inputs[0];
   std::multimap<double, const Input*> by_size;
-  for (const Input& input : subject.inputs) {
-    by_size.emplace(worker.load(input).value("size", 0.0), &input);
-  }
+  for (const Input& input : subject.inputs)
+    by_size.emplace(LoadedInput(input).summary().value("size", 0.0), &input);
   return *std::next(by_size.begin(), by_size.size() / 2)->second;
 }
 
@@ -25,10 +27,15 @@ Json soak_one(const Subject& subject, int frames, Worker& worker) {
                 {"input", subject.name}};
   if (const std::string reason = subject.variant->unavailable_reason(); !reason.empty()) {
     entry.update({{"status", "skipped"}, {"reason", reason}});
-  } else {
-    const Point point{subject.variant, Scope::end_to_end, cpu::threads()};
-    entry.update(worker.soak(typical_input(subject, worker), point, frames));
+    return entry;
   }
+  const Input& input = typical_input(subject);
+  entry.update(LoadedInput(input).run({subject.variant, Scope::end_to_end, cpu::threads()},
+                                      {Mode::soak, frames, input.of->sampling}, &worker));
+  const auto is_flat = [&](const char* memory) {
+    return entry[memory].back().get<double>() - entry[memory].front().get<double>() <= kFlatBytes;
+  };
+  if (entry.contains("frames")) entry["flat"] = is_flat("host_bytes") && is_flat("device_bytes");
   return entry;
 }
 

@@ -6,10 +6,10 @@
 
 namespace voxpix::harness {
 
-Subject awkward_subject(const Problem& problem, const Variant& variant) {
+Subject corner_subject(const Problem& problem, const Variant& variant) {
   const auto of = std::make_shared<const Case>(Case{"awkward", "", &problem, {}, {}, {}});
   Subject subject{&problem, &variant, of->name, {}};
-  for (const Settings& given : problem.awkward_cases) {
+  for (const Settings& given : problem.corner_cases) {
     std::string label;
     for (const auto& [axis, value] : given.values) {
       label += (label.empty() ? "" : "/") + axis + ":" + text_of(value);
@@ -20,23 +20,33 @@ Subject awkward_subject(const Problem& problem, const Variant& variant) {
   return subject;
 }
 
-std::vector<Subject> awkward_subjects(const Selection& selection) {
+std::vector<Subject> corner_subjects(const Selection& selection) {
   if (!selection.cases.empty() || !selection.inputs.empty()) {
     throw InvalidArgument("--case and --input select from a sweep file, so name one");
   }
   check_patterns(selection.problems, "problem", names_of(known_problems()));
   std::vector<Subject> subjects;
   Names variants;
-  for (const Problem& problem : selection.problems.empty() ? problems() : known_problems()) {
-    if (!keeps(selection.problems, problem.name)) continue;
+  for (const Problem& problem : known_problems()) {
+    if (selection.problems.empty() ? problem.name == "canary"
+                                   : !keeps(selection.problems, problem.name))
+      continue;
+    std::vector<const Variant*> choices;
+    // With plug-ins, the others are checked only if they are named.
     for (const Variant& variant : problem.variants) {
-      variants.push_back(variant.name);
-      if (keeps(selection.variants, variant.name)) {
-        subjects.push_back(awkward_subject(problem, variant));
-      }
+      if (selection.plugins.empty() || !selection.variants.empty()) choices.push_back(&variant);
+    }
+    for (const std::string& file : selection.plugins)
+      add_plugin(file, Role::plugin, problem, choices);
+    const Names& patterns = selection.variants.empty() ? Names{"all"} : selection.variants;
+    for (const Variant* variant : choices) {
+      const auto is_chosen = [&](const std::string& pattern) { return selects(pattern, *variant); };
+      const bool chosen = std::any_of(patterns.begin(), patterns.end(), is_chosen);
+      if (chosen || !variant->is_canary()) variants.push_back(variant->name);
+      if (chosen) subjects.push_back(corner_subject(problem, *variant));
     }
   }
-  check_patterns(selection.variants, "variant", variants);
+  if (selection.variants != Names{"all"}) check_patterns(selection.variants, "variant", variants);
   return subjects;
 }
 
@@ -44,9 +54,10 @@ std::vector<Subject> sweep_subjects(const std::string& file, const Selection& se
   std::vector<Subject> subjects;
   for (const Input& input : read_plan(file, selection).inputs) {
     std::set<const Variant*> variants;
-    for (const Point& point : input.of->points) {
-      if (point.always_left_out() || !variants.insert(point.variant).second) continue;
-      subjects.push_back({input.of->problem, point.variant, input.id, {input}});
+    for (const Configuration& configuration : input.of->configurations) {
+      if (configuration.always_left_out() || !variants.insert(configuration.variant).second)
+        continue;
+      subjects.push_back({input.of->problem, configuration.variant, input.id, {input}});
     }
   }
   return subjects;

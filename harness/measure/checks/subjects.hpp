@@ -14,14 +14,14 @@ struct Subject {
   std::string name;  // of the inputs: `awkward`, or the id of a sweep's one
   std::vector<Input> inputs;
 
-  bool is_awkward() const { return name == "awkward"; }
+  bool is_corner() const { return name == "awkward"; }
   std::string text() const { return problem->name + " " + variant->name + " on " + name; }
 };
 
-Subject awkward_subject(const Problem& problem, const Variant& variant);
+Subject corner_subject(const Problem& problem, const Variant& variant);
 
-/// The selected variants, on their problems' awkward cases. The canaries count only if named.
-std::vector<Subject> awkward_subjects(const Selection& selection);
+/// The selected variants, on their problems' corner cases. The canaries count only if named.
+std::vector<Subject> corner_subjects(const Selection& selection);
 
 /// Each variant that the sweep runs, on each of its inputs.
 std::vector<Subject> sweep_subjects(const std::string& file, const Selection& selection);

@@ -8,7 +8,9 @@
 // The two halves of a case, each from the case's node.
 namespace voxpix::harness {
 
-std::vector<Point> expand_points(const Node& node, const Problem& problem);
+/// Those of `plugins` that are for this problem join in, whatever variants the case names.
+std::vector<Configuration> expand_configurations(const Node& node, const Problem& problem,
+                                                 const Names& plugins, const Selection& selection);
 
 /// Fails, before it expands anything large, if there are more than `most`. Leaves `of` empty.
 std::vector<Input> expand_inputs(const Node& node, const Case& of, double most);

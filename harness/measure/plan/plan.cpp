@@ -12,13 +12,13 @@ std::string text_of(const AxisValue& value) {
   return fmt::to_string(fmt::join(std::get<std::vector<double>>(value), ","));
 }
 
-std::string text_of(const Point& point) {
-  std::string text = point.variant->name + "/" + name_of(point.scope);
-  if (point.variant->processor == Processor::threaded) {
-    text += fmt::format("/threads:{}", point.threads);
+std::string text_of(const Configuration& configuration) {
+  std::string text = configuration.variant->name + "/" + name_of(configuration.scope);
+  if (configuration.variant->processor == Processor::threaded) {
+    text += fmt::format("/threads:{}", configuration.threads);
   }
-  if (point.block == kBestBlock) text += "/block:best";
-  if (point.block > 0) text += fmt::format("/block:{}", point.block);
+  if (configuration.block == kBestBlock) text += "/block:best";
+  if (configuration.block > 0) text += fmt::format("/block:{}", configuration.block);
   return text;
 }
 
@@ -37,9 +37,9 @@ std::string id_of(const Plan& plan) {
     for (const SamplingKey& key : kSamplingKeys) {
       text += fmt::format(" {}", input.of->sampling.*key.value);
     }
-    for (const Point& point : input.of->points) {
-      text += fmt::format(" {} {} {} {}", text_of(point), point.utilisation, point.left_out.empty(),
-                          point.left_out_above);
+    for (const Configuration& configuration : input.of->configurations) {
+      text += fmt::format(" {} {} {} {}", text_of(configuration), configuration.utilisation,
+                          configuration.left_out.empty(), configuration.left_out_above);
     }
     hash = hash_bytes(text.data(), text.size(), hash);
   }

@@ -5,18 +5,19 @@
 #include <string>
 #include <vector>
 
-#include "measure/plan/sampling.hpp"
-#include "measure/plan/scope.hpp"
 #include "measure/plan/selection.hpp"
 #include "problems/problem.hpp"
+#include "runner/sampling.hpp"
+#include "runner/scope.hpp"
 
 // A sweep file, checked and expanded.
 namespace voxpix::harness {
 
+/// `block` is a variant's tuning, which for ours is the block size.
 inline constexpr int kDefaultBlock = 0;
 inline constexpr int kBestBlock = -1;
 
-struct Point {
+struct Configuration {
   const Variant* variant;
   Scope scope;
   int threads = 1;
@@ -34,7 +35,7 @@ struct Case {
   const Problem* problem = nullptr;
   Sampling sampling;
   std::vector<std::string> varied;
-  std::vector<Point> points;  // the same for each of its inputs
+  std::vector<Configuration> configurations;  // the same for each of its inputs
 };
 
 struct Input {
@@ -59,12 +60,12 @@ struct Overrides {
 /// Throws InvalidArgument, naming the place and the choices, for anything amiss.
 Plan read_plan(const std::string& file, const Selection& selection, const Overrides& = {});
 
-/// Equal for plans that measure the same points in the same way.
+/// Equal for plans that measure the same things in the same way.
 std::string id_of(const Plan& plan);
 
 std::string text_of(const AxisValue& value);
 /// As `cuda/resident/threads:1/block:256`.
-std::string text_of(const Point& point);
+std::string text_of(const Configuration& configuration);
 /// The case, label and varied axes, as `add-size/points:1000`.
 std::string text_of(const Input& input);
 

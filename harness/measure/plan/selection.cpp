@@ -7,6 +7,7 @@
 #include <voxpix/error.hpp>
 
 #include "measure/canaries/canary.hpp"
+#include "measure/worker/plugin.hpp"
 
 namespace voxpix::harness {
 
@@ -45,10 +46,43 @@ void check_patterns(const Names& patterns, const std::string& kind, const Names&
 const std::vector<Problem>& known_problems() {
   static const std::vector<Problem> all = [] {
     std::vector<Problem> list = problems();
+    for (Problem& problem : list) {
+      for (const Variant& cheat : cheats()) {
+        if (cheat.operations[0] == problem.name) problem.variants.push_back(cheat);
+      }
+    }
     list.push_back(canary_problem());
     return list;
   }();
   return all;
+}
+
+bool selects(const std::string& pattern, const Variant& variant) {
+  if (variant.is_canary() && pattern.rfind("canary_", 0) != 0) return false;
+  return pattern == "all" || matches(pattern, variant.name);
+}
+
+const Problem* problem_of(const Variant& variant) {
+  for (const Problem& problem : known_problems()) {
+    if (std::count(variant.operations.begin(), variant.operations.end(), problem.name) != 0)
+      return &problem;
+  }
+  return nullptr;
+}
+
+void add_plugin(const std::string& file, Role role, const Problem& problem,
+                std::vector<const Variant*>& variants) {
+  for (const Variant& variant : load_plugin(file, role)) {
+    if (variant.load_failure.empty() && problem_of(variant) != &problem) continue;
+    if (std::count(variants.begin(), variants.end(), &variant) != 0) continue;
+    Names taken = names_of(problem.variants);
+    for (const Variant* other : variants) taken.push_back(other->name);
+    if (std::count(taken.begin(), taken.end(), variant.name) != 0) {
+      throw InvalidArgument(file + ": " + problem.name + " already has a variant named " +
+                            variant.name + "; rename the file");
+    }
+    variants.push_back(&variant);
+  }
 }
 
 }  // namespace voxpix::harness

@@ -7,8 +7,6 @@
 
 namespace voxpix::harness {
 
-using Names = std::vector<std::string>;
-
 /// The command line's filters. Each holds patterns, and keeps everything if it holds none.
 struct Selection {
   Names cases{};
@@ -16,6 +14,7 @@ struct Selection {
   Names variants{};
   Names scopes{};
   Names inputs{};
+  Names plugins{};  // files, which add variants
 };
 
 /// In a pattern, `*` matches any text and every other character only itself.
@@ -36,7 +35,18 @@ Names names_of(const Items& items) {
   return names;
 }
 
-/// `problems()`, and last the canaries.
+/// `problems()` with their canaries, and last the problem that is only for canaries.
 const std::vector<Problem>& known_problems();
+
+/// A canary counts only for a pattern that begins as its name does.
+bool selects(const std::string& pattern, const Variant& variant);
+
+/// The one that a plug-in's operations belong to, or null.
+const Problem* problem_of(const Variant& variant);
+
+/// Adds the plug-in's variant for this problem, if it has one and that is not there yet. Throws
+/// InvalidArgument if its name is taken.
+void add_plugin(const std::string& file, Role role, const Problem& problem,
+                std::vector<const Variant*>& variants);
 
 }  // namespace voxpix::harness

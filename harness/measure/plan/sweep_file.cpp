@@ -57,32 +57,36 @@ Names varied_axes(const Problem& problem, const std::vector<Input>& inputs) {
 }
 
 struct Reader {
+  explicit Reader(const Selection& flags) : selection(flags) {}
+
+  const Selection& selection;
   std::vector<std::pair<Case, std::vector<Input>>> cases;
   std::set<std::string> names;
   std::set<fs::path> files;
   double points = 0;
 
-  void read_file(const fs::path& file, const Sampling& inherited) {
+  void read_file(const fs::path& file, const Sampling& inherited, Names plugins) {
     const Node root = Node::read(file);
     if (!files.insert(fs::weakly_canonical(file)).second) root.fail("it is included twice");
     if (files.size() > kMaxIncludes + 1) root.fail("more than 256 files are included");
-    root.allow({"version", "about", "include", "sampling", "cases"});
+    root.allow({"version", "about", "include", "sampling", "plugins", "cases"});
     if (const auto version = root.find("version"); version && version->number(1, 1e9, true) > 1) {
       version->fail("this voxpix reads version 1");
     }
     const Sampling sampling = read_sampling(root, inherited);
+    for (const Node& plugin : root.items_at("plugins")) plugins.push_back(plugin.path());
     for (const Node& entry : root.items_at("include")) {
       if (!entry.is_text()) entry.allow({"file", "sampling"});
       for (const fs::path& included : files_named_by(entry.is_text() ? entry : entry.at("file"))) {
-        read_file(included, read_sampling(entry, sampling));
+        read_file(included, read_sampling(entry, sampling), plugins);
       }
     }
-    for (const Node& node : root.items_at("cases")) read_case(node, sampling);
+    for (const Node& node : root.items_at("cases")) read_case(node, sampling, plugins);
   }
 
-  void read_case(const Node& node, const Sampling& inherited) {
+  void read_case(const Node& node, const Sampling& inherited, const Names& plugins) {
     node.allow({"name", "problem", "about", "axes", "inputs", "variants", "scopes", "threads",
-                "blocks", "leave_out", "utilisation", "sampling"});
+                "blocks", "peers", "leave_out", "utilisation", "sampling"});
     Case one;
     one.name = node.at("name").text();
     if (one.name.empty()) node.at("name").fail("it is empty");
@@ -91,19 +95,24 @@ struct Reader {
     one.problem =
         &known_problems()[node.at("problem").choice("problem", names_of(known_problems()))];
     one.sampling = read_sampling(node, inherited);
-    one.points = expand_points(node, *one.problem);
-    auto inputs = expand_inputs(node, one, (kMaxPoints - points) / one.points.size());
-    points += inputs.size() * one.points.size();
+    one.configurations = expand_configurations(node, *one.problem, plugins, selection);
+    auto inputs = expand_inputs(node, one, (kMaxPoints - points) / one.configurations.size());
+    points += inputs.size() * one.configurations.size();
     one.varied = varied_axes(*one.problem, inputs);
     cases.emplace_back(std::move(one), std::move(inputs));
   }
 
-  void check(const Selection& selection) const {
+  void check() const {
     Names problems;
     Names variants;
     for (const auto& [one, inputs] : cases) {
       problems.push_back(one.problem->name);
-      for (const Point& point : one.points) variants.push_back(point.variant->name);
+      for (const Configuration& configuration : one.configurations)
+        variants.push_back(configuration.variant->name);
+    }
+    for (const std::string& plugin : selection.plugins) {
+      if (std::count(variants.begin(), variants.end(), fs::path(plugin).stem()) != 0) continue;
+      throw InvalidArgument(plugin + ": the sweep has no case that it can join");
     }
     check_patterns(selection.cases, "case", {names.begin(), names.end()});
     check_patterns(selection.problems, "problem", problems);
@@ -113,13 +122,14 @@ struct Reader {
 };
 
 Case narrowed(Case one, const Selection& selection, const Overrides& overrides) {
-  const auto unwanted = [&](const Point& point) {
+  const auto unwanted = [&](const Configuration& configuration) {
     return !keeps(selection.cases, one.name) || !keeps(selection.problems, one.problem->name) ||
-           !keeps(selection.variants, point.variant->name) ||
-           !keeps(selection.scopes, name_of(point.scope));
+           !keeps(selection.variants, configuration.variant->name) ||
+           !keeps(selection.scopes, name_of(configuration.scope));
   };
-  one.points.erase(std::remove_if(one.points.begin(), one.points.end(), unwanted),
-                   one.points.end());
+  one.configurations.erase(
+      std::remove_if(one.configurations.begin(), one.configurations.end(), unwanted),
+      one.configurations.end());
   if (overrides.repeats) one.sampling.repeats = *overrides.repeats;
   if (overrides.budget_s) one.sampling.budget_s = *overrides.budget_s;
   return one;
@@ -128,17 +138,17 @@ Case narrowed(Case one, const Selection& selection, const Overrides& overrides) 
 }  // namespace
 
 Plan read_plan(const std::string& file, const Selection& selection, const Overrides& overrides) {
-  Reader reader;
-  reader.read_file(file, {});
+  Reader reader(selection);
+  reader.read_file(file, {}, selection.plugins);
   if (reader.cases.empty()) throw InvalidArgument(file + ": it has no cases");
-  reader.check(selection);
+  reader.check();
 
   Plan plan{fs::path(file).stem(), {}};
   for (auto& [one, inputs] : reader.cases) {
     const auto kept = std::make_shared<const Case>(narrowed(one, selection, overrides));
     for (Input& input : inputs) {
       input.of = kept;
-      if (kept->points.empty() || !keeps(selection.inputs, input.id)) continue;
+      if (kept->configurations.empty() || !keeps(selection.inputs, input.id)) continue;
       plan.inputs.push_back(std::move(input));
     }
   }

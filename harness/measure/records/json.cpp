@@ -11,7 +11,7 @@
 namespace voxpix::harness {
 namespace {
 
-constexpr int kVersion = 1;
+constexpr int kVersion = 2;
 
 std::string one_line(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -36,7 +36,8 @@ Json read_document(const std::string& file, const std::string& format) {
     if (!document.is_object() || document["format"] != format) {
       throw InvalidArgument("it is damaged, or is not a " + format + " file");
     }
-    if (document["version"] != kVersion) throw InvalidArgument("a later voxpix wrote it");
+    if (document["version"] != 1 && document["version"] != kVersion)
+      throw InvalidArgument("a later voxpix wrote it");
     return document;
   });
 }
@@ -69,14 +70,6 @@ void put_entry(Json& list, const Json& entry, const std::vector<std::string>& ke
   }
   list.push_back(entry);
 }
-
-std::string pack(const Json& value) {
-  std::string bytes;
-  Json::to_cbor(value, bytes);
-  return bytes;
-}
-
-Json unpack(const std::string& bytes) { return Json::from_cbor(bytes); }
 
 double rounded(double value, int digits) {
   if (value == std::floor(value)) return value;  // counts stay exact

@@ -24,10 +24,6 @@ Json parse_json(const std::string& text);
 /// Replaces the object in `list` that equals `entry` under all of `keys`, or else appends it.
 void put_entry(Json& list, const Json& entry, const std::vector<std::string>& keys);
 
-/// Between processes. Unlike JSON text it carries paths that are not UTF-8.
-std::string pack(const Json& value);
-Json unpack(const std::string& bytes);
-
 /// A double's further digits would only make the records large.
 double rounded(double value, int digits = 6);
 

@@ -8,7 +8,7 @@
 namespace voxpix::harness {
 
 inline const char* name_of(Role role) {
-  return std::array{"reference", "ours", "step", "peer"}[static_cast<int>(role)];
+  return std::array{"reference", "ours", "step", "peer", "plugin"}[static_cast<int>(role)];
 }
 
 inline const char* name_of(Processor processor) {

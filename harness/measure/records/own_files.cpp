@@ -1,7 +1,6 @@
 #include "measure/records/own_files.hpp"
 
 #include <filesystem>
-#include <fstream>
 #include <map>
 
 #include "problems/hash.hpp"
@@ -13,13 +12,7 @@ namespace {
 /// A folder stands for its frames.
 std::string hash_of(const std::string& path) {
   std::uint64_t hash = 0;
-  std::vector<char> piece(1 << 20);
-  for (const std::filesystem::path& each : lcm::list_frames(path)) {
-    std::ifstream file(each, std::ios::binary);
-    while (file.read(piece.data(), piece.size()).gcount() > 0) {
-      hash = hash_bytes(piece.data(), file.gcount(), hash);
-    }
-  }
+  for (const std::filesystem::path& each : lcm::list_frames(path)) hash = hash_file(each, hash);
   return hash_text(hash);
 }
 

@@ -2,28 +2,18 @@
 
 #include <array>
 #include <ctime>
-#include <fstream>
+
+#include <voxpix/error.hpp>
 
 #include "device/runtime.hpp"
-#include "measure/machine/ceilings.hpp"
-#include "measure/machine/cpu.hpp"
-#include "measure/machine/gpu.hpp"
 #include "measure/records/build_facts.hpp"
 #include "problems/hash.hpp"
+#include "runner/machine/ceilings.hpp"
+#include "runner/machine/cpu.hpp"
+#include "runner/machine/gpu.hpp"
 
 namespace voxpix::harness {
 namespace {
-
-/// A commit does not tell two builds apart when either has local changes.
-std::string hash_of_program() {
-  std::ifstream program("/proc/self/exe", std::ios::binary);
-  std::vector<char> chunk(1 << 20);
-  std::uint64_t hash = 0;
-  while (program.read(chunk.data(), chunk.size()).gcount() > 0) {
-    hash = hash_bytes(chunk.data(), program.gcount(), hash);
-  }
-  return hash_text(hash);
-}
 
 std::string utc_now() {
   const std::time_t now = std::time(nullptr);
@@ -48,7 +38,8 @@ Json describe_gpu() {
 
 const Json& this_build() {
   static const Json build = [] {
-    Json facts = {{"id", hash_of_program()}};
+    // A commit does not tell two builds apart when either has local changes.
+    Json facts = {{"id", hash_text(hash_file("/proc/self/exe"))}};
     for (const auto& [name, value] : build_facts()) facts[name] = value;
     for (const auto& [name, version] : library_versions()) facts["libraries"][name] = version;
     return facts;
@@ -76,13 +67,32 @@ std::string this_host_id() {
   return hash_text(hash_bytes(names.data(), names.size()));
 }
 
+Json describe_plugin(const PluginFile& file) {
+  Json described = {{"hash", file.hash}, {"versions", Json::object()}};
+  for (const std::string& entry : file.versions) {
+    const std::size_t sign = std::min(entry.find('='), entry.size());
+    described["versions"][entry.substr(0, sign)] = entry.substr(std::min(sign + 1, entry.size()));
+  }
+  return described;
+}
+
+void refuse_changed_plugin(const Json& document, const std::string& folder, const std::string& name,
+                           const Json& plugin) {
+  if (document.value("plugins", Json::object()).value(name, plugin) == plugin) return;
+  throw InvalidArgument(
+      folder + ": the plug-in " + name +
+      ", or a package that it imports, has changed since it ran there; name another folder");
+}
+
 Json describe_host() {
   Json host = {{"started", utc_now()},
                {"system",
                 {{"os", cpu::operating_system()},
                  {"kernel", cpu::kernel()},
                  {"memory_bytes", cpu::memory_bytes()},
-                 {"cpu_simd", widest_simd()}}}};
+                 {"cpu_simd", widest_simd()},
+                 {"cpu_cores", cpu::cores()}}}};
+  if (const auto quota = cpu::quota()) host["system"]["cpu_quota"] = *quota;
   if (device::available()) {
     host["gpu"] = describe_gpu();
   } else {

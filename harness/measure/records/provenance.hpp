@@ -3,6 +3,7 @@
 #include <string>
 
 #include "measure/records/json.hpp"
+#include "problems/variant.hpp"
 
 // Parts of run.json, as docs/records.md describes them. None creates a CUDA context.
 namespace voxpix::harness {
@@ -13,5 +14,11 @@ std::string this_host_id();
 
 /// Without the ceilings and checks, which a Worker measures.
 Json describe_host();
+
+/// Its hash and its packages' versions.
+Json describe_plugin(const PluginFile& file);
+/// Throws InvalidArgument if `document` of this folder knows another plug-in by that name.
+void refuse_changed_plugin(const Json& document, const std::string& folder, const std::string& name,
+                           const Json& plugin);
 
 }  // namespace voxpix::harness

@@ -1,11 +1,14 @@
 #include "measure/records/record.hpp"
 
+#include <numeric>
 #include <set>
+
+#include <fmt/core.h>
 
 #include "measure/records/names.hpp"
 #include "measure/records/provenance.hpp"
 #include "measure/records/status.hpp"
-#include "measure/timing/sampler.hpp"
+#include "runner/sampler.hpp"
 
 namespace voxpix::harness {
 namespace {
@@ -20,16 +23,66 @@ Json axis_value(const AxisValue& value) {
   return std::visit([](const auto& other) { return Json(other); }, value);
 }
 
-Json new_point(const Point& point) {
-  const char* fixed_or_default = point.block == kDefaultBlock ? "default" : "fixed";
-  return {{"variant", point.variant->name},
-          {"role", name_of(point.variant->role)},
-          {"processor", name_of(point.variant->processor)},
-          {"scope", name_of(point.scope)},
-          {"threads", point.threads},
-          {"block", std::max(point.block, 0)},
-          {"block_choice", point.block == kBestBlock ? "best" : fixed_or_default},
-          {"status", ""}};
+Json new_point(const Configuration& configuration) {
+  const Variant& variant = *configuration.variant;
+  const char* fixed_or_default = configuration.block == kDefaultBlock ? "default" : "fixed";
+  Json point = {{"variant", variant.name},
+                {"role", name_of(variant.role)},
+                {"processor", name_of(variant.processor)},
+                {"exact", variant.exact}};
+  if (!variant.about.empty()) point["about"] = variant.about;
+  if (variant.plugin) point["plugin"] = describe_plugin(*variant.plugin);
+  point.update({{"scope", name_of(configuration.scope)},
+                {"threads", configuration.threads},
+                {"block", std::max(configuration.block, 0)},
+                {"block_choice", configuration.block == kBestBlock ? "best" : fixed_or_default},
+                {"status", ""}});
+  return point;
+}
+
+const Json& ceilings_for(const Json& point, const Json& ceilings) {
+  if (point.at("processor") == "gpu") return ceilings.at("gpu");
+  return point.at("threads") == 1 ? ceilings.at("cpu")[0] : ceilings.at("cpu").back();
+}
+
+/// An exact answer needs every byte of its input and output to be moved. NDT's bytes are only an
+/// estimate.
+void refuse_if_impossible(const Json& record, Json& point, const Json& ceilings) {
+  constexpr double kMaxRatio = 10, kMaxCachedBytes = 256 << 20;
+  if (point.at("status") != "verified" || point.at("judged_by") != "reference" ||
+      record.at("problem") == "ndt")
+    return;
+  const Json& most = ceilings_for(point, ceilings);
+  double ceiling = most.at("copy_gb_per_s");
+  if (point.at("work").at("bytes") <= kMaxCachedBytes)
+    ceiling = most.value("cached_gb_per_s", ceiling);
+  const double ratio =
+      point.at("work").value("bytes", 0.0) / point.value("median_ms", 0.0) / 1e6 / ceiling;
+  if (ratio < kMaxRatio) return;
+  point["status"] = "wrong";
+  point["reason"] =
+      fmt::format("its time is {:.3g} times as fast as this machine can copy the bytes", ratio);
+}
+
+/// What a reader must know before trusting a time.
+void add_cautions(Json& point, double total_ms) {
+  constexpr int kFewSamples = 10;
+  constexpr double kBusyShare = 0.1;
+  int judged = 0;
+  double cpu_ms = 0;
+  for (const Json& repeat : point.at("repeats")) {
+    judged += repeat.value("judged", 0);
+    cpu_ms += repeat.value("cpu_ms", 0.0) * repeat.at("samples_ms").size();
+  }
+  const auto waited = [&](const Json& repeat) {
+    return repeat.value("waiting_share", 0.0) > kBusyShare;
+  };
+  const bool busy = std::any_of(point.at("repeats").begin(), point.at("repeats").end(), waited);
+  point["judged"] = judged;
+  if (judged < kFewSamples) point["few_judged"] = true;
+  if (busy) point["busy"] = true;
+  // Reading the CPU's clock takes too long to say this of a short call.
+  if (point.at("median_ms") >= 0.1) point["cores_used"] = rounded(cpu_ms / total_ms, 3);
 }
 
 Json rates(const Json& point, const Json& ceilings) {
@@ -37,10 +90,7 @@ Json rates(const Json& point, const Json& ceilings) {
     return point.at("work").value(work, 0.0) / point.value("median_ms", 0.0) / 1e6;
   };
   const bool on_gpu = point.at("processor") == "gpu";
-  const Json& on_cpu = ceilings.at("cpu");
-  const Json& most = on_gpu                     ? ceilings.at("gpu")
-                     : point.at("threads") == 1 ? on_cpu[0]
-                                                : on_cpu.back();
+  const Json& most = ceilings_for(point, ceilings);
   const auto share = [&](const char* work, const char* ceiling) {
     return rounded(billions_a_second(work) / most.value(ceiling, 0.0), 4);
   };
@@ -76,7 +126,8 @@ Json new_record(const Input& input) {
   for (const auto& key : kSamplingKeys)
     record["sampling"][key.name] = number(of.sampling.*key.value);
   record.update({{"build", this_build()["id"]}, {"host", this_host_id()}, {"input", nullptr}});
-  for (const Point& point : of.points) record["points"].push_back(new_point(point));
+  for (const Configuration& configuration : of.configurations)
+    record["points"].push_back(new_point(configuration));
   return record;
 }
 
@@ -102,6 +153,8 @@ void finish_record(Json& record, const Json& ceilings) {
     }
     point["median_ms"] = rounded(median(samples));
     point["rates"] = rates(point, ceilings);
+    add_cautions(point, std::accumulate(samples.begin(), samples.end(), 0.0));
+    refuse_if_impossible(record, point, ceilings);
     if (!with_curves.insert(point.value("variant", "")).second) point.erase("curves");
   }
 }

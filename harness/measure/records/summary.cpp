@@ -11,7 +11,7 @@ namespace {
 
 constexpr const char* kHeader =
     "case,variant,scope,threads,block,median_ms,verified,status,sanitizer,problem,input,axes,"
-    "block_choice,samples,gb_per_s,gop_per_s,reason\n";
+    "block_choice,samples,gb_per_s,gop_per_s,reason,judged,busy\n";
 
 std::string plain(const Json& value) {
   if (value.is_string()) return value;
@@ -59,6 +59,8 @@ std::string csv_row(const Json& record, Json point, const Json& verdicts) {
   add(point["rates"]["gb_per_s"]);
   add(point["rates"]["gop_per_s"]);
   add(point["reason"]);
+  add(point["judged"]);
+  add(point["busy"]);
   return row + "\n";
 }
 

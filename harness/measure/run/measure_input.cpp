@@ -6,7 +6,7 @@
 #include "generators/random.hpp"
 #include "measure/records/own_files.hpp"
 #include "measure/records/record.hpp"
-#include "measure/run/measure_point.hpp"
+#include "measure/run/measure_configuration.hpp"
 #include "problems/hash.hpp"
 
 namespace voxpix::harness {
@@ -14,7 +14,7 @@ namespace {
 
 /// Another in each repeat, so that drift in the machine favours no variant.
 std::vector<int> seeded_order(const Input& input, int repeat) {
-  std::vector<int> order(input.of->points.size());
+  std::vector<int> order(input.of->configurations.size());
   std::iota(order.begin(), order.end(), 0);
   const std::uint64_t seed = static_cast<std::uint64_t>(input.of->sampling.seed) << 32 | repeat;
   datasets::Random random(hash_bytes(input.id.data(), input.id.size(), seed));
@@ -24,10 +24,10 @@ std::vector<int> seeded_order(const Input& input, int repeat) {
 
 void skip_unwanted(const Input& input, Json& record) {
   const double size = record["input"].is_null() ? 0 : record["input"].value("size", 0.0);
-  for (std::size_t at = 0; at < input.of->points.size(); ++at) {
-    const Point& point = input.of->points[at];
-    std::string reason = point.variant->unavailable_reason();
-    if (reason.empty() && size > point.left_out_above) reason = point.left_out;
+  for (std::size_t at = 0; at < input.of->configurations.size(); ++at) {
+    const Configuration& configuration = input.of->configurations[at];
+    std::string reason = configuration.variant->unavailable_reason();
+    if (reason.empty() && size > configuration.left_out_above) reason = configuration.left_out;
     if (!reason.empty())
       add_repeat(record["points"][at], {{"status", "skipped"}, {"reason", reason}});
   }
@@ -38,13 +38,13 @@ bool is_due(const Json& entry, std::size_t repeat) {
   return entry.value("status", "").empty();
 }
 
-/// Loads the input only if some point needs it.
-Json start_record(const Input& input, Crew& crew) {
+/// Loads the input only if some configuration needs it.
+Json start_record(const Input& input, std::optional<LoadedInput>& in_memory) {
   Json record = new_record(input);
   skip_unwanted(input, record);
   const auto due = [](const Json& entry) { return is_due(entry, 0); };
   if (std::none_of(record["points"].begin(), record["points"].end(), due)) return record;
-  const Json loaded = crew.for_repeat(0).load(input);
+  const Json& loaded = in_memory.emplace(input).summary();
   if (loaded.contains("status")) {
     for (Json& entry : record["points"]) {
       if (due(entry)) add_repeat(entry, loaded);
@@ -79,27 +79,29 @@ void add_report(Json& all, const std::string& text, const Json& host) {
 
 }  // namespace
 
-Json measure_input(const Input& input, const RunFolder& folder, const Json& ceilings, Crew& crew,
-                   Progress& progress) {
+Json measure_input(const Input& input, const RunFolder& folder, const Json& ceilings,
+                   WorkerPool& workers, Progress& progress) {
   progress.show(text_of(input));
   const std::string partial_file = folder.file("partial.json");
-  Json partial = resume_or_start(partial_file, start_record(input, crew));
+  std::optional<LoadedInput> loaded;
+  Json partial = resume_or_start(partial_file, start_record(input, loaded));
   Json& record = partial["record"];
   Json& benchmark = partial["benchmark"];
 
   for (int repeat = 0; repeat < input.of->sampling.repeats; ++repeat) {
     for (const int at : seeded_order(input, repeat)) {
-      const Point& point = input.of->points[at];
+      const Configuration& configuration = input.of->configurations[at];
       Json& entry = record["points"][at];
-      if (is_due(entry, repeat) && takes_part(point, input.of->sampling, repeat)) {
-        progress.show(text_of(input) + "/" + text_of(point));
-        const std::string report = measure_point(crew, input, point, repeat, entry);
+      if (loaded && is_due(entry, repeat) &&
+          takes_part(configuration, input.of->sampling, repeat)) {
+        progress.show(text_of(input) + "/" + text_of(configuration));
+        const std::string report = measure_configuration(workers, *loaded, input.of->sampling,
+                                                         configuration, repeat, entry);
         if (!report.empty()) add_report(benchmark, report, record["host"]);
         write_json(partial_file, partial);
       }
       progress.advance();
     }
-    crew.for_repeat(repeat).unload();
   }
 
   finish_record(record, ceilings);

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "measure/timing/sampler.hpp"
+#include "runner/sampler.hpp"
 
 namespace voxpix::harness {
 

@@ -5,6 +5,7 @@
 
 #include <voxpix/error.hpp>
 
+#include "measure/canaries/self_checks.hpp"
 #include "measure/records/own_files.hpp"
 #include "measure/records/provenance.hpp"
 #include "measure/records/status.hpp"
@@ -13,14 +14,34 @@
 namespace voxpix::harness {
 namespace {
 
+Json describe_plugins(const Plan& plan) {
+  Json plugins = Json::object();
+  for (const Input& input : plan.inputs) {
+    for (const Configuration& configuration : input.of->configurations) {
+      const Variant& variant = *configuration.variant;
+      if (variant.plugin) plugins[variant.name] = describe_plugin(*variant.plugin);
+    }
+  }
+  return plugins;
+}
+
 Json open_run(const RunFolder& folder, const Plan& plan, const Shard& shard) {
   Json sweep = {{"name", plan.name}, {"id", id_of(plan)}};
   for (const Input& input : plan.inputs) sweep["inputs"].push_back(input.id);
   const Json part = {{"index", shard.index}, {"count", shard.count}};
 
   Json run = folder.open("run");
+  const Json plugins = describe_plugins(plan);
+  for (const auto& plugin : plugins.items()) {
+    refuse_changed_plugin(run, folder.path(), plugin.key(), plugin.value());
+    refuse_changed_plugin(folder.open("sanitizer"), folder.path(), plugin.key(), plugin.value());
+  }
   if (!folder.has_results()) {
-    run.update({{"sweep", sweep}, {"shard", part}, {"complete", false}, {"hosts", Json::object()}});
+    run.update({{"sweep", sweep},
+                {"shard", part},
+                {"complete", false},
+                {"hosts", Json::object()},
+                {"plugins", plugins}});
   } else if (run["sweep"]["id"] != sweep["id"] || run["shard"] != part) {
     throw InvalidArgument(folder.path() +
                           ": it holds another sweep, selection or shard; name another folder");
@@ -46,10 +67,10 @@ std::vector<Input> unfinished(const RunFolder& folder, const std::vector<Input>&
 void print_results(const Input& input, const Json& record) {
   std::printf("%s\n", text_of(input).c_str());
   std::set<std::string> skips;
-  for (std::size_t at = 0; at < input.of->points.size(); ++at) {
+  for (std::size_t at = 0; at < input.of->configurations.size(); ++at) {
     const Json& entry = record.at("points")[at];
     const std::string status = entry.at("status");
-    std::string name = text_of(input.of->points[at]);
+    std::string name = text_of(input.of->configurations[at]);
     const std::string reason = entry.value("reason", "");
     if (status == "skipped") {
       name = record.at("input").is_null() ? "-" : entry.value("variant", "");
@@ -58,7 +79,9 @@ void print_results(const Input& input, const Json& record) {
     if (entry.contains("picked_from")) name += "=" + entry.at("block").dump();
     std::printf("  %-44s", name.c_str());
     if (has_samples(status)) std::printf(" %10.4f ms", entry.value("median_ms", 0.0));
-    std::printf("  %s%s%s\n", status.c_str(), reason.empty() ? "" : ": ", reason.c_str());
+    std::printf("  %s%s%s%s\n", status.c_str(),
+                entry.contains("busy") ? " (the machine was busy)" : "", reason.empty() ? "" : ": ",
+                reason.c_str());
   }
   std::fflush(stdout);
 }
@@ -72,22 +95,23 @@ std::size_t run_sweep(const Plan& plan, const Shard& shard, const std::string& f
   Json run = open_run(folder, plan, shard);
   const std::vector<Input> inputs = unfinished(folder, shard.inputs_of(plan));
 
-  Crew crew;
+  WorkerPool workers;
   Json& host = run["hosts"][this_host_id()];
   if (host.is_null()) {
     host = describe_host();
-    host.update(crew.for_repeat(0).examine_host());
+    host.update(examine_host(workers.get(nullptr, 0)));
   }
   write_json(folder.file("run.json"), run);
 
   double steps = 0;
-  for (const Input& input : inputs) steps += input.of->points.size() * input.of->sampling.repeats;
+  for (const Input& input : inputs)
+    steps += input.of->configurations.size() * input.of->sampling.repeats;
   Progress progress(steps);
   std::size_t left = inputs.size();
   bool advanced = false;  // each call measures something, so that repeating it comes to an end
   for (const Input& input : inputs) {
     if (advanced && watch.seconds() > 60 * most_minutes) return left;
-    const Json record = measure_input(input, folder, host["ceilings"], crew, progress);
+    const Json record = measure_input(input, folder, host["ceilings"], workers, progress);
     advanced = advanced || !record.at("input").is_null();
     --left;
     progress.clear();

@@ -1,7 +1,6 @@
 #include "measure/worker/process.hpp"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -13,8 +12,6 @@
 #include <csignal>
 #include <cstring>
 #include <system_error>
-
-#include "measure/timing/sampler.hpp"
 
 namespace voxpix::harness {
 namespace {
@@ -40,15 +37,6 @@ std::vector<std::string> environment_with(const std::vector<std::string>& variab
     if (std::none_of(variables.begin(), variables.end(), replaces)) all.emplace_back(*own);
   }
   return all;
-}
-
-bool receive_all(int channel, void* data, std::size_t bytes) {
-  for (std::size_t done = 0; done < bytes;) {
-    const ssize_t got = recv(channel, static_cast<char*>(data) + done, bytes - done, 0);
-    if (got <= 0) return false;
-    done += got;
-  }
-  return true;
 }
 
 }  // namespace
@@ -89,8 +77,11 @@ Process::~Process() {
   close(output_);
 }
 
+void Process::send_signal(int signal) const { kill(pid_, signal); }
+
 std::optional<Ending> Process::wait(double seconds) const {
-  for (const Stopwatch watch; watch.seconds() < seconds; usleep(5000)) {
+  // Counted in naps, so that time for which this process is suspended does not count.
+  for (int nap = 0; nap * 0.005 < seconds; ++nap, usleep(5000)) {
     siginfo_t info{};
     // Left unreaped, so that its id is still its own when the destructor kills the group.
     checked(waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT), "waitid");
@@ -104,30 +95,6 @@ std::string Process::output() const {
   std::string text(lseek(output_, 0, SEEK_END), '\0');
   text.resize(checked(pread(output_, text.data(), text.size(), 0), "pread"));
   return text;
-}
-
-void send_message(int channel, const std::string& message) {
-  const std::size_t size = message.size();
-  const std::string framed =
-      std::string(reinterpret_cast<const char*>(&size), sizeof size) + message;
-  for (std::size_t done = 0; done < framed.size();) {
-    const ssize_t sent = send(channel, &framed[done], framed.size() - done, MSG_NOSIGNAL);
-    if (sent < 0) return;  // the other side has gone, which the next receive reports
-    done += sent;
-  }
-}
-
-bool await_message(int channel, double seconds) {
-  pollfd watched{channel, POLLIN, 0};
-  return checked(poll(&watched, 1, static_cast<int>(1e3 * seconds)), "poll") > 0;
-}
-
-std::optional<std::string> receive_message(int channel) {
-  std::size_t size = 0;
-  if (!receive_all(channel, &size, sizeof size)) return std::nullopt;
-  std::string message(size, '\0');
-  if (!receive_all(channel, message.data(), size)) return std::nullopt;
-  return message;
 }
 
 std::string last_line(const std::string& text) {

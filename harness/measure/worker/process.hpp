@@ -28,6 +28,7 @@ class Process {
   ~Process();
 
   int channel() const { return channel_; }
+  void send_signal(int signal) const;
   /// Gives nothing if it is still running after that long.
   std::optional<Ending> wait(double seconds) const;
   std::string output() const;
@@ -37,14 +38,6 @@ class Process {
   int channel_ = -1;
   int output_ = -1;
 };
-
-void send_message(int channel, const std::string& message);
-
-/// Whether a message, or the channel's end, arrives within that time.
-bool await_message(int channel, double seconds);
-
-/// Gives nothing once the other side has closed.
-std::optional<std::string> receive_message(int channel);
 
 /// The last line that is not blank, cut to a readable length.
 std::string last_line(const std::string& text);

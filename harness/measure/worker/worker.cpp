@@ -1,99 +1,71 @@
 #include "measure/worker/worker.hpp"
 
-#include <voxpix/error.hpp>
+#include <sys/socket.h>
+
+#include <csignal>
 
 #include "common/checks.hpp"
 #include "measure/records/json.hpp"
 #include "measure/records/status.hpp"
+#include "problems/hash.hpp"
+#include "runner/channel.hpp"
 
 namespace voxpix::harness {
 namespace {
 
-constexpr double kPatienceSeconds = 120;
+constexpr double kPatienceSeconds = 30;
 
-Json fault(const std::string& status, const std::string& reason) {
-  return {{"status", status}, {"reason", reason}};
+Json fault(const std::string& status, const std::string& reason, const std::string& words) {
+  return {{"status", status}, {"reason", words.empty() ? reason : reason + ", after: " + words}};
 }
 
 }  // namespace
 
-Json Worker::ask(const Json& request, double timeout_s) {
-  // This very program, even if a build has replaced its file since.
-  if (!process_) process_ = std::make_unique<Process>(Names{"/proc/self/exe", "worker"});
-  send_message(process_->channel(), pack(request));
+/// A plug-in's are long enough for a traceback.
+std::string Worker::last_words() const {
+  constexpr std::size_t kMaxBytes = 2000;
+  std::string output = process_->output();
+  if (!plugin_) return last_line(output);
+  output.erase(std::min(output.size(), output.find("\nExtension modules:")));
+  output.erase(output.find_last_not_of(" \r\n") + 1);
+  return output.substr(output.size() - std::min(output.size(), kMaxBytes));
+}
+
+Json Worker::ask(const Json& request, double timeout_s, std::vector<std::string>* blobs) {
+  if (!process_) {
+    if (plugin_ && hash_text(hash_file(plugin_->path)) != plugin_->hash) {
+      throw ChangedFile(plugin_->path + ": it has changed during the run");
+    }
+    process_ =
+        std::make_unique<Process>(plugin_ ? plugin_->command : Names{this_program(), "worker"});
+  }
+  send(process_->channel(), request);
   Json reply;
   if (!await_message(process_->channel(), timeout_s)) {
-    reply = fault("timed_out", "no answer within " + detail::number_text(timeout_s) + " s");
-  } else if (const auto message = receive_message(process_->channel())) {
-    reply = unpack(*message);
-  } else {
-    const std::string ending = process_->wait(kPatienceSeconds).value_or(Ending()).text();
-    const std::string words = last_line(process_->output());
-    reply = fault("crashed", words.empty() ? ending : ending + ", after: " + words);
+    if (plugin_ && plugin_->is_python) {
+      process_->send_signal(SIGUSR1);  // on which it prints where it is
+      process_->wait(0.3);
+    }
+    reply = fault("timed_out", "no answer within " + detail::number_text(timeout_s) + " s",
+                  plugin_ ? last_words() : "");
+  } else if (reply = receive(process_->channel(), blobs); reply.is_null()) {
+    const Ending ending = process_->wait(kPatienceSeconds).value_or(Ending());
+    const bool is_missing = plugin_ && ending.code == Process::kNotFound;
+    reply =
+        fault("crashed",
+              is_missing ? "there is no " + plugin_->command[0] + "; set PYTHON" : ending.text(),
+              last_words());
   }
   // A CUDA error, for one, spoils every later call in its process.
   if (is_fault(reply.value("status", ""))) stop();
   return reply;
 }
 
-Json Worker::examine_host() {
-  Json reply = ask({{"do", "examine"}}, kPatienceSeconds);
-  if (reply.contains("status")) {
-    throw CudaError("cannot measure this machine's ceilings: " + reply.value("reason", ""));
-  }
-  return reply;
-}
-
-Json Worker::load(const Input& input) {
-  if (loaded_id_ == input.id) return unpack(loaded_reply_);
-  loaded_id_.clear();
-  Json request = {{"do", "load"}, {"problem", input.of->problem->name}};
-  for (const auto& entry : input.settings.values) {
-    std::visit([&](const auto& value) { request["axes"][entry.first] = value; }, entry.second);
-  }
-  Json reply = ask(request, input.of->sampling.timeout_s);
-  if (reply.contains("bad_input")) {
-    throw InvalidArgument(text_of(input) + ": " + reply.value("bad_input", ""));
-  }
-  if (!reply.contains("status")) {
-    loaded_id_ = input.id;
-    loaded_reply_ = pack(reply);
-  }
-  return reply;
-}
-
-Json Worker::ask_about(const Input& input, const Point& point, Json request) {
-  if (Json loaded = load(input); loaded.contains("status")) return loaded;
-  request["name"] = text_of(input) + "/" + text_of(point);
-  request["variant"] = point.variant - input.of->problem->variants.data();
-  request["scope"] = point.scope;
-  request["threads"] = point.threads;
-  request["block"] = point.block;
-  request["utilisation"] = point.utilisation;
-  return ask(request, input.of->sampling.timeout_s + request.value("sampling_s", 0.0));
-}
-
-Json Worker::measure(const Input& input, const Point& point, const Sampling& sampling) {
-  Json request = {{"do", "measure"}};
-  for (const SamplingKey& key : kSamplingKeys) request[key.name] = sampling.*key.value;
-  request["sampling_s"] =
-      point.scope == Scope::paced ? kPaceSeconds * sampling.paced_frames : sampling.budget_s;
-  return ask_about(input, point, request);
-}
-
-Json Worker::soak(const Input& input, const Point& point, int frames) {
-  return ask_about(input, point,
-                   {{"do", "soak"}, {"frames", frames}, {"sampling_s", kPaceSeconds * frames}});
-}
-
-void Worker::unload() {
-  if (!loaded_id_.empty()) ask({{"do", "unload"}}, kPatienceSeconds);
-  loaded_id_.clear();
-}
-
-void Worker::stop() {
-  process_.reset();
-  loaded_id_.clear();
+void Worker::finish() {
+  if (!process_) return;
+  shutdown(process_->channel(), SHUT_WR);
+  process_->wait(kPatienceSeconds);
+  stop();
 }
 
 }  // namespace voxpix::harness

@@ -5,40 +5,42 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "measure/plan/plan.hpp"
+#include <voxpix/error.hpp>
+
 #include "measure/worker/process.hpp"
+#include "problems/variant.hpp"
 
 namespace voxpix::harness {
 
-/// The work of `voxpix worker`: answers a Worker's requests on standard input until it closes.
-void serve();
+/// A path to this very program, even if a build has replaced its file since.
+inline std::string this_program() { return "/proc/self/exe"; }
+
+struct ChangedFile : InvalidArgument {
+  using InvalidArgument::InvalidArgument;
+};
 
 /// Runs variants in another process, so that a fault costs only one request. The process starts
 /// when needed, and again after a fault.
-///
-/// A reply is part of a record. If it has a `status` other than `verified` or `wrong`, it has only
-/// a `reason` besides.
 class Worker {
  public:
-  using Reply = nlohmann::ordered_json;
+  /// Null for the variants that are built in.
+  explicit Worker(std::shared_ptr<const PluginFile> plugin = nullptr)
+      : plugin_(std::move(plugin)) {}
 
-  /// A host's `ceilings` and `checks`.
-  Reply examine_host();
-  /// The record's `input`, unless that is loaded already. Throws InvalidArgument for a bad file.
-  Reply load(const Input& input);
-  Reply measure(const Input& input, const Point& point, const Sampling& sampling);
-  Reply soak(const Input& input, const Point& point, int frames);
+  /// A request that fails gets only a `status` and a `reason`. Throws ChangedFile if the
+  /// plug-in's file has changed.
+  nlohmann::ordered_json ask(const nlohmann::ordered_json& request, double timeout_s = 120,
+                             std::vector<std::string>* blobs = nullptr);
 
-  void unload();
-  void stop();
+  void stop() { process_.reset(); }
+  /// Lets it end by itself, which is when a sanitizer reports on it.
+  void finish();
 
  private:
-  Reply ask(const Reply& request, double timeout_s);
-  Reply ask_about(const Input& input, const Point& point, Reply request);
+  std::string last_words() const;
 
+  std::shared_ptr<const PluginFile> plugin_;
   std::unique_ptr<Process> process_;
-  std::string loaded_id_;
-  std::string loaded_reply_;
 };
 
 }  // namespace voxpix::harness

@@ -1,56 +1,43 @@
-#include <algorithm>
-#include <cmath>
-
 #include <pcl/common/transforms.h>
 #include <pcl/point_types.h>
 
 #include <voxpix/error.hpp>
 
+#include "problems/adapter.hpp"
 #include "problems/add/variants.hpp"
 
 namespace voxpix::harness {
 namespace {
 
-class PclAdd : public HostingAddEngine {
+/// pcl::transformPointCloud needs a vector of its own, so this is its loop on the caller's points.
+/// It multiplies by a matrix, which spreads a NaN over the point and sets the fourth float to 1.
+class PclAdd {
  public:
-  explicit PclAdd(const add::Parameters& parameters)
-      : motion_(Eigen::Translation3f(Eigen::Vector3f(parameters.offset.data()))) {}
+  static constexpr const char* kOperations = "add";
+  static constexpr const char* kParameters = "";
+  static constexpr bool kTakesHostArrays = true;
 
-  MutablePointView host(PointView points) override {
-    // It multiplies by a matrix, which spreads a NaN over the point and sets the fourth float to 1.
-    bool plain = points.stride == sizeof(pcl::PointXYZ);
-    for (std::size_t index = 0; plain && index < points.size; ++index) {
-      const float* point = points[index];
-      plain = std::isfinite(point[0] + point[1] + point[2]) && point[3] == 1;
+  PclAdd(const voxpix_variant& /*variant*/, const Call& call)
+      : motion_(
+            Eigen::Translation3f(Eigen::Vector3f(add_parameters(call.settings()).offset.data()))) {
+    if (call.points(0).stride != sizeof(pcl::PointXYZ)) {
+      throw Unavailable("pcl is measured only on finite pcl::PointXYZ");
     }
-    if (!plain) throw Unavailable("pcl is measured only on finite pcl::PointXYZ");
-    cloud_.resize(points.size);
-    return view_points(cloud_);
   }
 
-  void apply(MutablePointView points) override {
-    const bool hosted = points.data == view_points(cloud_).data;
-    if (!hosted) {
-      cloud_.resize(points.size);
-      copy_coordinates(points, view_points(cloud_));
-    }
-    pcl::transformPointCloud(cloud_, cloud_, motion_);
-    if (!hosted) copy_coordinates(view_points(cloud_), points);
+  void run(const Call& call) const {
+    const MutablePointView points = call.points(0);
+    const pcl::detail::Transformer<float> transformer(motion_.matrix());
+    for (std::size_t index = 0; index < points.size; ++index)
+      transformer.se3(points[index], points[index]);
   }
 
  private:
-  static void copy_coordinates(PointView from, MutablePointView to) {
-    for (std::size_t index = 0; index < from.size; ++index) std::copy_n(from[index], 3, to[index]);
-  }
-
   Eigen::Affine3f motion_;
-  pcl::PointCloud<pcl::PointXYZ> cloud_;
 };
 
 }  // namespace
 
-std::unique_ptr<add::detail::Engine> make_pcl_add(const AddSetup& setup) {
-  return std::make_unique<PclAdd>(setup.parameters);
-}
+Variant pcl_add_variant() { return built_in<PclAdd>("pcl", Role::peer, Processor::serial); }
 
 }  // namespace voxpix::harness

@@ -1,60 +1,71 @@
-#include "problems/add/problem.hpp"
+#include <cstring>
 
-#include <algorithm>
+#include <fmt/core.h>
 
 #include <voxpix/error.hpp>
 
-#include "build_config.hpp"
-#include "common/checks.hpp"
-#include "problems/add/trial.hpp"
+#include "problems/add/input.hpp"
+#include "problems/add/variants.hpp"
 #include "problems/hash.hpp"
+#include "problems/oracle.hpp"
+#include "problems/problem.hpp"
 #include "problems/split.hpp"
 
 namespace voxpix::harness {
 namespace {
 
-add::Parameters parameters_of(const Settings& settings) {
-  const std::vector<double>& offset = settings.numbers("offset");
-  if (offset.size() != 3) throw InvalidArgument("offset must be three numbers");
-  add::Parameters parameters;
-  std::copy(offset.begin(), offset.end(), parameters.offset.begin());
-  return parameters;
-}
-
-class AddWorkload : public Workload {
+class AddWorkload final : public Workload {
  public:
-  explicit AddWorkload(const Settings& settings)
-      : setup_{parameters_of(settings), {}, split_of(settings)},
-        managed_(settings.text("memory") == "managed"),
-        input_(settings) {}
+  explicit AddWorkload(const Settings& settings) : settings_(settings), input_(settings) {}
 
   InputSummary summary() const override {
     return {hash_bytes(input_.view().data, input_.bytes()),
             static_cast<double>(input_.view().size)};
   }
 
-  std::unique_ptr<Trial> make_trial(const std::string& variant, const Execution& execution,
-                                    Placement placement) override {
-    detail::check_execution(execution);
-    const auto& row = find_variant(add_variants(), variant);
-    if (managed_ && (variant != "cuda" || placement != Placement::pageable)) {
-      throw Unavailable("managed memory is measured only for cuda, from host to host");
+  Task task(const Variant& variant, Placement placement) override {
+    const PointView points = input_.view();
+    ArraySpec cloud = ArraySpec::of(Content::offset_points,
+                                    {static_cast<std::int64_t>(points.size), 3}, points.data);
+    cloud.pitch = cloud.row_bytes = points.stride;
+    Task task{"add", {cloud}, settings_.only({"offset", "devices", "split"})};
+    task.placement = placement;
+    if (settings_.text("input") == "special_values") {
+      variant.require("special_values", "NaNs that must keep their bits");
     }
-    if (variant == "cuda_split" && placement == Placement::resident) {
-      throw Unavailable("only a cloud on the host can be split");
+    if (settings_.text("memory") == "managed") {
+      variant.require("managed", "managed memory");
+      if (placement != Placement::pageable)
+        throw Unavailable("managed memory is measured only from host to host");
+      task.placement = Placement::managed;
     }
-    AddSetup setup = setup_;
-    setup.execution = execution;
-    // A GPU variant's threads only copy, and are not the sweep's to choose.
-    if (row.variant.processor == Processor::gpu) setup.execution.threads = 0;
-    AddFactory* make = managed_ ? VOXPIX_IF_CUDA(make_managed_add) : row.make;
-    return make_add_trial(input_, setup, make(setup), row.variant.processor, placement);
+    return task;
+  }
+
+  Verdict judge(const Task& task, const Evidence& found) override {
+    const std::size_t size = input_.view().size, stride = input_.view().stride;
+    Verdict verdict;
+    verdict.fault = oracle_.check(task, found.seed, [&](const Evidence& expected) -> std::string {
+      if (found.digest == expected.digest) return "";
+      const char* points = kept_rows<char>(task, found, 0);
+      const char* right = kept_rows<char>(task, expected, 0);
+      if (points == nullptr || right == nullptr) return "the points are not the reference's";
+      std::size_t wrong = 0;
+      for (std::size_t at = 0; at < size * stride; at += stride) {
+        wrong += std::memcmp(points + at, right + at, stride) != 0 ? 1 : 0;
+      }
+      verdict.accuracy["wrong_points"] = wrong;
+      return fmt::format("{} of {} points differ", wrong, size);
+    });
+    if (verdict.fault.empty()) verdict.accuracy["wrong_points"] = 0;
+    verdict.work = {2.0 * input_.bytes(), 3.0 * size, 2.0 * input_.bytes()};
+    return verdict;
   }
 
  private:
-  AddSetup setup_;
-  bool managed_;
+  Settings settings_;
   AddInput input_;
+  Oracle oracle_{find_variant(add_variants(), "reference"), find_variant(add_variants(), "cpu")};
 };
 
 std::vector<Axis> axes() {
@@ -74,7 +85,7 @@ std::vector<Axis> axes() {
   return all;
 }
 
-std::vector<Settings> awkward_cases() {
+std::vector<Settings> corner_cases() {
   const auto special = [](double points, double stride, const char* split) {
     return Settings{
         {{"input", "special_values"}, {"points", points}, {"stride", stride}, {"split", split}}};
@@ -83,13 +94,14 @@ std::vector<Settings> awkward_cases() {
   return {
       {{{"points", 1.0}}},
       {{{"points", 1001.0}, {"offset", std::vector<double>{-0.1, 1e6, 0}}, {"split", "height"}}},
+      {{{"points", 777.0}, {"stride", 20.0}}},
       special(3, 12, "height"),
       special(777, 52, "count"),
       special(200'003, 20, "height")};
 }
 
 void check(const Settings& settings) {
-  parameters_of(settings);
+  add_parameters(settings);
   split_of(settings);
   if (settings.integer("stride") % 4 != 0) throw InvalidArgument("stride must be a multiple of 4");
   if (settings.text("input") == "files" && settings.text("cloud").empty()) {
@@ -103,8 +115,6 @@ std::unique_ptr<Workload> load(const Settings& settings) {
 
 }  // namespace
 
-Problem add_problem() {
-  return {"add", axes(), variants_of(add_variants()), load, awkward_cases(), check};
-}
+Problem add_problem() { return {"add", axes(), add_variants(), load, corner_cases(), check}; }
 
 }  // namespace voxpix::harness

@@ -5,7 +5,7 @@
 
 #include <opencv2/core/mat.hpp>
 
-#include "problems/axis.hpp"
+#include "problems/problem.hpp"
 
 namespace voxpix::harness {
 
@@ -14,5 +14,7 @@ std::vector<std::string> edge_input_names();
 
 /// The frames that the settings describe, one below another.
 cv::Mat load_edge_frames(const Settings& settings);
+
+std::unique_ptr<Workload> load_edge_workload(const Settings& settings);
 
 }  // namespace voxpix::harness

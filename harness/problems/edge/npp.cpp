@@ -4,14 +4,13 @@
 #include <string>
 
 #include "cuda/check.hpp"
-#include "cuda/edge/staging.hpp"
-#include "problems/edge/peer.hpp"
+#include "cuda/context.hpp"
+#include "device/buffer.hpp"
+#include "problems/adapter.hpp"
 #include "problems/edge/variants.hpp"
 
 namespace voxpix::harness {
 namespace {
-
-using Job = edge::detail::Job<std::uint8_t>;
 
 void check_npp(NppStatus status, const std::string& call) {
   if (status < NPP_SUCCESS) throw CudaError(call + " failed with status " + std::to_string(status));
@@ -33,51 +32,49 @@ NppStreamContext context_for(Stream stream) {
 
 Npp16s whole(double threshold) { return static_cast<Npp16s>(std::clamp(threshold, 0.0, 32767.0)); }
 
-class NppCanny final : public EdgePeer {
+class NppCanny {
  public:
-  NppCanny(const edge::Parameters& parameters, const Execution& execution)
-      : first_(whole(parameters.low)),
-        second_(whole(parameters.high.value_or(parameters.low))),
-        norm_(parameters.norm == edge::Norm::l2 ? nppiNormL2 : nppiNormL1),
-        context_(context_for(execution.stream)),
-        queue_(execution) {}
+  static constexpr const char* kOperations = "edge";
+  static constexpr const char* kParameters = "";
+  static constexpr bool kTakesHostArrays = false;
 
-  using EdgePeer::detect;
-  void detect(const Job& job) override {
-    staging_.run(job, [&](const Job& resident) { queue(resident); });
+  NppCanny(const voxpix_variant& /*variant*/, const Call& call)
+      : low_(whole(call.settings().number("low"))),
+        high_(whole(call.settings().number("high"))),
+        norm_(call.settings().number("l2") != 0 ? nppiNormL2 : nppiNormL1),
+        size_{call.image<Npp8u>(0).width, call.image<Npp8u>(0).height},
+        context_(context_for(call.execution().stream)) {
+    int bytes = 0;
+    check_npp(nppiFilterCannyBorderGetBufferSize(size_, &bytes),
+              "nppiFilterCannyBorderGetBufferSize");
+    scratch_ = device::Buffer<Npp8u>(bytes);
   }
 
- private:
-  void queue(const Job& job) {
-    const NppiSize size{job.image.width, job.image.height};
-    int bytes = 0;
-    check_npp(nppiFilterCannyBorderGetBufferSize(size, &bytes),
-              "nppiFilterCannyBorderGetBufferSize");
-    scratch_.reserve(bytes);
-    for (int frame = 0; frame < job.image.frames; ++frame) {
+  void run(const Call& call) const {
+    const auto image = call.image<Npp8u>(0);
+    const auto edges = call.image<Npp8u>(1);
+    for (int frame = 0; frame < image.frames; ++frame) {
       check_npp(nppiFilterCannyBorder_8u_C1R_Ctx(
-                    job.image.row(0, frame), job.image.pitch, size, {0, 0}, job.edges.row(0, frame),
-                    job.edges.pitch, size, NPP_FILTER_SOBEL, NPP_MASK_SIZE_3_X_3,
-                    std::min(first_, second_), std::max(first_, second_), norm_,
+                    image.row(0, frame), image.pitch, size_, {0, 0}, edges.row(0, frame),
+                    edges.pitch, size_, NPP_FILTER_SOBEL, NPP_MASK_SIZE_3_X_3, low_, high_, norm_,
                     NPP_BORDER_REPLICATE, scratch_.data(), context_),
                 "nppiFilterCannyBorder");
     }
   }
 
-  Npp16s first_;
-  Npp16s second_;
+ private:
+  Npp16s low_;
+  Npp16s high_;
   NppiNorm norm_;
+  NppiSize size_;
   NppStreamContext context_;
-  device::Queue queue_;
-  edge::detail::Staging staging_{queue_};
-  device::Scratch<Npp8u> scratch_{queue_};
+  device::Buffer<Npp8u> scratch_;
 };
 
 }  // namespace
 
-std::unique_ptr<edge::detail::Engine> make_npp_canny(const edge::Parameters& parameters,
-                                                     const Execution& execution) {
-  return std::make_unique<NppCanny>(parameters, execution);
+Variant npp_canny_variant() {
+  return built_in<NppCanny, void()>("npp", Role::peer, Processor::gpu, nullptr, Needs::npp);
 }
 
 }  // namespace voxpix::harness

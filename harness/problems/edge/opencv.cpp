@@ -4,44 +4,48 @@
 #include <opencv2/imgproc.hpp>
 
 #include "cpu/threads.hpp"
-#include "problems/edge/peer.hpp"
+#include "problems/adapter.hpp"
 #include "problems/edge/variants.hpp"
 
 namespace voxpix::harness {
 namespace {
 
-cv::Mat as_mat(ImageView<const std::uint8_t> frame) {
-  return {frame.height, frame.width, CV_8U, const_cast<std::uint8_t*>(frame.data), frame.pitch};
+cv::Mat as_mat(ImageView<std::uint8_t> frame) {
+  return {frame.height, frame.width, CV_8U, frame.data, frame.pitch};
 }
 
-class OpenCvCanny final : public EdgePeer {
+class OpenCvCanny {
  public:
-  OpenCvCanny(const edge::Parameters& parameters, int threads)
-      : parameters_(parameters), threads_(threads) {}
+  static constexpr const char* kOperations = "edge";
+  static constexpr const char* kParameters = "";
+  static constexpr bool kTakesHostArrays = true;
 
-  using EdgePeer::detect;
-  void detect(const edge::detail::Job<std::uint8_t>& job) override {
-    if (cv::getNumThreads() != threads_) cv::setNumThreads(threads_);  // one setting a process
-    // OpenCV rounds an L1 threshold to an int, which a huge one would overflow.
-    const auto bounded = [](double threshold) { return std::min(threshold, 32767.0); };
-    for (int frame = 0; frame < job.image.frames; ++frame) {
-      cv::Mat edges = as_mat(job.edges.frame(frame));
-      cv::Canny(as_mat(job.image.frame(frame)), edges, bounded(parameters_.low),
-                bounded(parameters_.high.value_or(parameters_.low)), 3,
-                parameters_.norm == edge::Norm::l2);
+  // OpenCV rounds an L1 threshold to an int, which a huge one would overflow.
+  OpenCvCanny(const voxpix_variant& /*variant*/, const Call& call)
+      : low_(std::min(call.settings().number("low"), 32767.0)),
+        high_(std::min(call.settings().number("high"), 32767.0)),
+        l2_(call.settings().number("l2") != 0) {
+    cv::setNumThreads(detail::thread_count(call.execution()));
+  }
+
+  void run(const Call& call) const {
+    const auto image = call.image<std::uint8_t>(0);
+    for (int frame = 0; frame < image.frames; ++frame) {
+      cv::Mat edges = as_mat(call.image<std::uint8_t>(1).frame(frame));
+      cv::Canny(as_mat(image.frame(frame)), edges, low_, high_, 3, l2_);
     }
   }
 
  private:
-  edge::Parameters parameters_;
-  int threads_;
+  double low_;
+  double high_;
+  bool l2_;
 };
 
 }  // namespace
 
-std::unique_ptr<edge::detail::Engine> make_opencv_canny(const edge::Parameters& parameters,
-                                                        const Execution& execution) {
-  return std::make_unique<OpenCvCanny>(parameters, detail::thread_count(execution));
+Variant opencv_canny_variant() {
+  return built_in<OpenCvCanny>("opencv", Role::peer, Processor::threaded);
 }
 
 }  // namespace voxpix::harness

@@ -1,11 +1,8 @@
-#include "problems/edge/problem.hpp"
-
 #include <voxpix/error.hpp>
 
 #include "edge/engine.hpp"
 #include "problems/edge/inputs.hpp"
 #include "problems/edge/variants.hpp"
-#include "problems/edge/workload.hpp"
 
 namespace voxpix::harness {
 namespace {
@@ -28,6 +25,8 @@ std::vector<Axis> edge_axes() {
       {"low", Kind::number, 50.0, "The threshold, or the lower of two", 0, 1e6},
       {"high", Kind::number, 0.0, "The higher threshold, for hysteresis; 0 for none", 0, 1e6},
       Axis::choice("norm", "The gradient's magnitude", {"l2", "l1"}),
+      {"max_differing", Kind::number, 0.0,
+       "The share of pixels in which an inexact variant may differ", 0, 1},
       Axis::choice("outputs", "`maps` adds the magnitude and the direction", {"edges", "maps"}),
       Axis::choice("curves", "`picture` records a small generated image and its edges",
                    {"none", "picture"}),
@@ -45,9 +44,9 @@ void check(const Settings& settings) {
                            std::max(1, settings.integer("height")), settings.integer("frames"));
 }
 
-std::vector<Settings> awkward_cases() {
+std::vector<Settings> corner_cases() {
   const auto sized = [](double width, double height, Settings settings) {
-    settings.values.insert({{"width", width}, {"height", height}});
+    settings.values.insert({{"width", width}, {"height", height}, {"max_differing", 0.02}});
     return settings;
   };
   return {
@@ -66,8 +65,7 @@ std::vector<Settings> awkward_cases() {
 }  // namespace
 
 Problem edge_problem() {
-  return {"edge",          edge_axes(), variants_of(edge_variants()), load_edge_workload,
-          awkward_cases(), check};
+  return {"edge", edge_axes(), edge_variants(), load_edge_workload, corner_cases(), check};
 }
 
 }  // namespace voxpix::harness

@@ -1,34 +1,86 @@
 #include "problems/edge/variants.hpp"
 
-#include <voxpix/error.hpp>
+#include <voxpix/edge.hpp>
 
-#include "build_config.hpp"
+#include "problems/adapter.hpp"
 #include "studies/studies.hpp"
 
 namespace voxpix::harness {
+namespace {
 
-const VariantTable<edge::detail::EngineFactory>& edge_variants() {
-  using namespace edge::detail;
-  static const std::vector<int> strip_blocks = {256, 64, 128, 512};
-  static const std::vector<int> plain_blocks = {256, 64, 128, 512, 1024};
-  static const VariantTable<EngineFactory> table = {
-      {{"reference", Role::reference, Processor::serial}, make_reference},
-      {{"cpu", Role::ours, Processor::threaded}, make_cpu},
-      {plain_port("pcl_gpu", Needs::pcl_gpu), VOXPIX_IF_PCL_GPU(make_pcl_gpu)},
-      {plain_port("thrust", Needs::cuda), VOXPIX_IF_CUDA(make_thrust)},
-      {{"cuda_tile", Role::step, Processor::gpu, Needs::cuda, plain_blocks},
-       VOXPIX_IF_CUDA(make_cuda_tile)},
-      {{"cuda", Role::ours, Processor::gpu, Needs::cuda, strip_blocks}, VOXPIX_IF_CUDA(make_cuda)},
-      {{"opencv", Role::peer, Processor::threaded}, make_opencv_canny},
-      {{"npp", Role::peer, Processor::gpu, Needs::npp, {}, false}, VOXPIX_IF_NPP(make_npp_canny)},
-  };
-  return table;
+using namespace edge::detail;
+
+class EdgeAdapter {
+ public:
+  static constexpr const char* kOperations = "edge,edge_maps";
+  static constexpr const char* kParameters = "depth";
+  static constexpr bool kTakesHostArrays = true;
+
+  EdgeAdapter(const voxpix_variant& variant, const Call& call) {
+    const Settings settings = call.settings();
+    edge::Parameters parameters{settings.number("low")};
+    if (settings.number("high") > parameters.low) parameters.high = settings.number("high");
+    parameters.norm = settings.number("l2") != 0 ? edge::Norm::l2 : edge::Norm::l1;
+    if (const auto execution = public_execution(variant, call.execution())) {
+      detector_.emplace(parameters, *execution);
+    } else {
+      engine_ = factory_of<EngineFactory>(variant)(parameters, call.execution());
+    }
+  }
+
+  void run(const Call& call) {
+    const auto edges = call.image<std::uint8_t>(1);
+    edge::GradientMaps maps;
+    if (call.raw.array_count == 4) maps = {call.image<float>(2), call.image<std::uint8_t>(3)};
+    call.with_input_image([&](auto image) {
+      using Pixel = std::remove_cv_t<std::remove_pointer_t<decltype(image.data)>>;
+      detector_ ? detector_->detect(image, edges, maps)
+                : engine_->detect(Job<Pixel>{image, edges, maps});
+    });
+  }
+
+ private:
+  std::optional<edge::Detector> detector_;
+  std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace
+
+#if !VOXPIX_HAVE_NPP
+Variant npp_canny_variant() { return {"npp", Role::peer, Processor::gpu, Needs::npp}; }
+#endif
+
+const std::vector<Variant>& edge_variants() {
+  static const std::vector<Variant> all = with_our_variants<EdgeAdapter, EngineFactory>(
+      VOXPIX_IF_PCL_GPU(make_pcl_gpu), VOXPIX_IF_CUDA(make_thrust), {256, 64, 128, 512},
+      {built_in<EdgeAdapter, EngineFactory>("cuda_tile", Role::study, Processor::gpu,
+                                            VOXPIX_IF_CUDA(make_cuda_tile))
+           .with_blocks(),
+       opencv_canny_variant(),
+       npp_canny_variant().inexact("it keeps weak edges that touch no strong one")});
+  return all;
 }
 
-void require_edge_support(const Variant& variant, int bits, bool maps) {
-  if (variant.role != Role::peer) return;
-  if (bits != 8) throw Unavailable(variant.name + " takes only 8-bit images");
-  if (maps) throw Unavailable(variant.name + " gives no gradient maps");
+Task edge_task(const Variant& variant, const cv::Mat& frames, int count,
+               const edge::Parameters& parameters, bool maps) {
+  check_size(frames.cols, frames.rows / count, count);
+  const std::vector<std::int64_t> shape = {count, frames.rows / count, frames.cols};
+  const bool is_deep = frames.depth() == CV_16U;
+  if (is_deep) variant.require("depth", "16-bit images");
+  const double other = parameters.high.value_or(parameters.low);
+  Task task{maps ? variant.choose({"edge_maps"}, "gives no gradient maps") : "edge",
+            {is_deep ? ArraySpec::of(Content::pixels, shape, frames.ptr<std::uint16_t>())
+                     : ArraySpec::of(Content::pixels, shape, frames.ptr<std::uint8_t>()),
+             ArraySpec::of<std::uint8_t>(Content::output, shape)},
+            {{{"low", std::min(parameters.low, other)},
+              {"high", std::max(parameters.low, other)},
+              {"l2", parameters.norm == edge::Norm::l2 ? 1.0 : 0.0},
+              {"depth", is_deep ? 16.0 : 8.0}}}};
+  if (maps) {
+    task.arrays.push_back(ArraySpec::of<float>(Content::output, shape));
+    task.arrays.push_back(ArraySpec::of<std::uint8_t>(Content::output, shape));
+  }
+  return task;
 }
 
 }  // namespace voxpix::harness

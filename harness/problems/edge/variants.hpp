@@ -1,16 +1,22 @@
 #pragma once
 
-#include "edge/engine.hpp"
+#include <opencv2/core/mat.hpp>
+
+#include <voxpix/edge_types.hpp>
+
 #include "problems/variant.hpp"
+#include "runner/task.hpp"
 
 namespace voxpix::harness {
 
-const VariantTable<edge::detail::EngineFactory>& edge_variants();
+const std::vector<Variant>& edge_variants();
 
-/// Throws Unavailable for a peer that is asked for what only our variants do.
-void require_edge_support(const Variant& variant, int bits, bool maps);
+Variant opencv_canny_variant();
+Variant npp_canny_variant();
 
-edge::detail::EngineFactory make_opencv_canny;
-edge::detail::EngineFactory make_npp_canny;
+/// For `count` frames, one below another. Its arrays have no gaps: the image, the edges, and with
+/// `maps` the magnitude and the direction. Throws Unavailable if the variant cannot do it.
+Task edge_task(const Variant& variant, const cv::Mat& frames, int count,
+               const edge::Parameters& parameters, bool maps);
 
 }  // namespace voxpix::harness

@@ -1,34 +1,49 @@
-#include "problems/edge/workload.hpp"
+#include <fmt/format.h>
 
 #include <voxpix/error.hpp>
 
-#include "engines.hpp"
 #include "problems/edge/inputs.hpp"
-#include "problems/edge/judge.hpp"
 #include "problems/edge/variants.hpp"
 #include "problems/hash.hpp"
+#include "problems/oracle.hpp"
 #include "problems/picture.hpp"
 
 namespace voxpix::harness {
 namespace {
 
-edge::Parameters parameters_of(const Settings& settings) {
-  edge::Parameters parameters{settings.number("low")};
-  if (settings.number("high") > 0) parameters.high = settings.number("high");
-  parameters.norm = settings.text("norm") == "l2" ? edge::Norm::l2 : edge::Norm::l1;
-  return parameters;
+/// The stated share is for the base input, and others scatter about it.
+constexpr double kFreshAllowance = 1.25;
+
+/// Empty unless the sample has kept it.
+cv::Mat output_of(const Task& task, const Evidence& evidence, std::size_t index) {
+  const char* rows = kept_rows<char>(task, evidence, index);
+  if (rows == nullptr) return {};
+  const ArraySpec& spec = task.arrays[index];
+  return {static_cast<int>(spec.rows()), static_cast<int>(spec.shape[2]),
+          spec.type_bytes == 1 ? CV_8U : CV_32F, const_cast<char*>(rows), spec.pitch};
+}
+
+std::string describe_difference(const Task& task, const Evidence& found, const Evidence& expected) {
+  for (std::size_t index = 1; index < task.arrays.size(); ++index) {
+    const cv::Mat output = output_of(task, found, index), right = output_of(task, expected, index);
+    if (output.empty() || right.empty()) continue;
+    const cv::Mat differs = output != right;
+    const int count = cv::countNonZero(differs);
+    if (count == 0) continue;
+    cv::Point first;
+    cv::minMaxLoc(differs, nullptr, nullptr, nullptr, &first);
+    return fmt::format("{} of {} pixels of the {} differ, the first at ({}, {})", count,
+                       right.total(), std::array{"", "edges", "magnitude", "direction"}[index],
+                       first.x, first.y);
+  }
+  return "the output, or a byte around it, is not the reference's";
 }
 
 class EdgeWorkload final : public Workload {
  public:
   explicit EdgeWorkload(const Settings& settings)
-      : frames_(load_edge_frames(settings)),
-        arrangement_{settings.integer("frames"), settings.integer("align"),
-                     settings.integer("margin")},
-        parameters_(parameters_of(settings)),
-        maps_(settings.text("outputs") == "maps"),
-        records_picture_(settings.text("curves") == "picture") {
-    if (records_picture_ && (settings.text("input") != "generated" || frames_.total() > 1 << 16)) {
+      : settings_(settings), frames_(load_edge_frames(settings)) {
+    if (records_picture() && (settings.text("input") != "generated" || frames_.total() > 1 << 16)) {
       throw InvalidArgument(
           "a picture is recorded only of a generated input of up to 65,536 pixels");
     }
@@ -39,69 +54,63 @@ class EdgeWorkload final : public Workload {
             static_cast<double>(frames_.total())};
   }
 
-  std::unique_ptr<Trial> make_trial(const std::string& name, const Execution& execution,
-                                    Placement placement) override {
-    const auto& row = find_variant(edge_variants(), name);
-    require_edge_support(row.variant, 8 * frames_.elemSize(), maps_);
-    return std::make_unique<EdgeTrial>(*this, row, execution, placement);
+  Task task(const Variant& variant, Placement placement) override {
+    edge::Parameters parameters{settings_.number("low")};
+    if (settings_.number("high") > 0) parameters.high = settings_.number("high");
+    parameters.norm = settings_.text("norm") == "l2" ? edge::Norm::l2 : edge::Norm::l1;
+    Task task = edge_task(variant, frames_, settings_.integer("frames"), parameters,
+                          settings_.text("outputs") == "maps");
+    const int margin = settings_.integer("margin");
+    for (ArraySpec& spec : task.arrays) {
+      spec.margin = margin * spec.type_bytes;
+      spec.pitch =
+          detail::round_up(margin + frames_.cols, settings_.integer("align")) * spec.type_bytes;
+    }
+    task.placement = placement;
+    task.has_tolerance = task.arrays[1].is_kept = !variant.exact;
+    // A new lowest bit changes too few edges to tell a stale answer from an inexact one.
+    task.spread.shift_pixels = variant.exact ? 0 : 16;
+    task.spread.scrambles_unrelated = variant.exact;
+    return task;
+  }
+
+  Verdict judge(const Task& task, const Evidence& found) override {
+    const bool is_base = found.seed == kBaseSeed;
+    const double pixels = frames_.total();
+    const double allowed = task.has_tolerance ? settings_.number("max_differing") : 0;
+    const cv::Mat edges = output_of(task, found, 1);
+    Verdict verdict;
+    verdict.fault = oracle_.check(task, found.seed, [&](const Evidence& expected) -> std::string {
+      const cv::Mat right = output_of(task, expected, 1);
+      const double differing = edges.empty() ? 0 : cv::countNonZero(edges != right);
+      if (is_base && !edges.empty()) {
+        verdict.accuracy = {{"differing_pixels", differing},
+                            {"edge_pixels", cv::countNonZero(edges)},
+                            {"true_edge_fraction", cv::countNonZero(right) / pixels}};
+      }
+      const bool is_near = differing <= (is_base ? 1 : kFreshAllowance) * allowed * pixels;
+      return is_near && found.digest == expected.digest
+                 ? ""
+                 : describe_difference(task, found, expected);
+    });
+    if (task.has_tolerance) verdict.accuracy["max_differing"] = allowed;
+    if (is_base && records_picture()) {
+      verdict.curves = {{"picture_input", rounded_pixels(frames_)},
+                        {"picture_edges", rounded_pixels(edges / 255)}};
+    }
+    // Sobel 10, the magnitude 3, the direction 7, two neighbours and the threshold 3.
+    verdict.work.operations = 23 * pixels;
+    for (const ArraySpec& spec : task.arrays) verdict.work.bytes += spec.base_bytes();
+    verdict.work.link_bytes = verdict.work.bytes;
+    return verdict;
   }
 
  private:
-  class EdgeTrial final : public Trial {
-   public:
-    EdgeTrial(EdgeWorkload& workload, const VariantRow<edge::detail::EngineFactory>& row,
-              const Execution& execution, Placement placement)
-        : workload_(workload),
-          job_(workload.frames_, workload.arrangement_, workload.maps_,
-               {placement, row.variant.processor, execution.stream}),
-          engine_(row.make(workload.parameters_, execution)),
-          queued_(row.variant.processor == Processor::gpu && placement == Placement::resident) {}
+  bool records_picture() const { return settings_.text("curves") == "picture"; }
 
-    void poison() override { job_.poison(); }
-    void run() override { job_.run(*engine_); }
-    Completion completion() const override {
-      return queued_ ? Completion::on_stream : Completion::on_return;
-    }
-    Verdict verify() override {
-      const EdgeOutputs found = job_.read();
-      Verdict verdict = judge_edges(found, workload_.expected());
-      if (workload_.records_picture_) {
-        verdict.curves = {{"picture_input", rounded_pixels(workload_.frames_)},
-                          {"picture_edges", rounded_pixels(found.edges / 255)}};
-      }
-      return verdict;
-    }
-    Work work() const override { return workload_.work(); }
-
-   private:
-    EdgeWorkload& workload_;
-    PlacedEdgeJob job_;
-    std::unique_ptr<edge::detail::Engine> engine_;
-    bool queued_;
-  };
-
-  const EdgeOutputs& expected() {
-    if (expected_.edges.empty()) {
-      const auto reference = edge::detail::make_reference(parameters_, {});
-      expected_ = find_edges(*reference, frames_, arrangement_.frames, maps_);
-    }
-    return expected_;
-  }
-
-  Work work() const {
-    // Sobel 10, the magnitude 3, the direction 7, two neighbours and the threshold 3.
-    constexpr double kOperations = 23;
-    const double pixels = frames_.total();
-    const double bytes = pixels * (frames_.elemSize() + 1 + (maps_ ? sizeof(float) + 1 : 0));
-    return {bytes, pixels * kOperations, bytes};
-  }
-
+  Settings settings_;
   cv::Mat frames_;
-  ImageArrangement arrangement_;
-  edge::Parameters parameters_;
-  bool maps_;
-  bool records_picture_;
-  EdgeOutputs expected_;
+  Oracle oracle_{find_variant(edge_variants(), "reference"), find_variant(edge_variants(), "cpu")};
 };
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include "problems/lcm/answer.hpp"
 
 #include <cmath>
-#include <exception>
 
+#include "cpu/threads.hpp"
 #include "problems/picture.hpp"
 
 namespace voxpix::lcm {
@@ -11,35 +11,31 @@ namespace {
 const std::vector<double> kRocSteps{1, 1.5, 2,  2.5, 3,  4,  5,  6,  7,  8,
                                     9, 10,  12, 14,  16, 18, 20, 25, 30, 40};
 
-FrameAnswer answer_for(const Batch& frame, const Parameters& parameters) {
-  Detector reference(parameters, {Backend::reference});
-  FrameAnswer answer{cv::Mat1f(frame.pixels.size()), 0, Findings()};
-  answer.threshold =
-      frame.visit([&](auto view) { return reference.detect(view, {}).front().threshold; });
-  reference.copy_map(detail::packed_view(answer.map[0], frame.width(), frame.height(), 1));
+FrameAnswer answer_for(const Batch& frame, Detector& detector) {
+  const Detection& detection =
+      *frame.visit([&](auto view) { return detector.detect(view).data(); });
+  FrameAnswer answer{cv::Mat1f(frame.pixels.size()), detection.threshold, Findings()};
+  detector.copy_map(detail::packed_view(answer.map[0], frame.width(), frame.height(), 1));
   answer.findings = Findings::above(answer.map_view(), answer.threshold);
   return answer;
 }
 
 }  // namespace
 
-std::vector<FrameAnswer> reference_answers(const Input& input, const Parameters& parameters) {
+std::vector<FrameAnswer> find_answers(const std::vector<Batch>& batches,
+                                      const Parameters& parameters, Backend backend) {
   std::vector<Batch> frames;
-  for (const Batch& batch : input.batches) {
+  for (const Batch& batch : batches) {
     for (int index = 0; index < batch.frames; ++index) frames.push_back(batch.frame(index));
   }
   std::vector<FrameAnswer> answers(frames.size());
-  std::exception_ptr failure;  // an exception may not leave the threads
-#pragma omp parallel for schedule(dynamic) if (frames.size() > 1)
-  for (std::size_t index = 0; index < frames.size(); ++index) {
-    try {
-      answers[index] = answer_for(frames[index], parameters);
-    } catch (...) {
-#pragma omp critical
-      failure = std::current_exception();
+  const int parts = std::min<std::size_t>(frames.size(), voxpix::detail::thread_count({}));
+  voxpix::detail::parallel_parts(parts, parts, [&](int part) {
+    Detector detector(parameters, {backend, parts > 1 ? 1 : 0});
+    for (std::size_t index = part; index < frames.size(); index += parts) {
+      answers[index] = answer_for(frames[index], detector);
     }
-  }
-  if (failure) std::rethrow_exception(failure);
+  });
   return answers;
 }
 

@@ -8,7 +8,7 @@
 
 namespace voxpix::lcm {
 
-/// The reference's answer for one frame.
+/// The right answer for one frame.
 struct FrameAnswer {
   cv::Mat1f map;
   float threshold = 0;
@@ -20,7 +20,8 @@ struct FrameAnswer {
 using Curves = std::map<std::string, std::vector<double>>;
 
 /// For each frame of each batch in turn.
-std::vector<FrameAnswer> reference_answers(const Input& input, const Parameters& parameters);
+std::vector<FrameAnswer> find_answers(const std::vector<Batch>& batches,
+                                      const Parameters& parameters, Backend backend);
 
 /// `found`, `pd`, `fa_per_million` and the other figures of a score, by their names in the records.
 std::map<std::string, double> figures_of(const Score& score);

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "problems/axis.hpp"
 #include "problems/lcm/frames.hpp"
 #include "problems/lcm/score.hpp"
+#include "problems/problem.hpp"
 
 namespace voxpix::lcm {
 
@@ -17,5 +17,7 @@ struct Input {
 Input load_input(const harness::Settings& settings);
 
 Parameters parameters_of(const harness::Settings& settings);
+
+std::unique_ptr<harness::Workload> load_workload(const harness::Settings& settings);
 
 }  // namespace voxpix::lcm

@@ -1,42 +1,25 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
 #include "problems/lcm/answer.hpp"
-#include "problems/problem.hpp"
+#include "runner/arrays.hpp"
 
 namespace voxpix::lcm {
 
-/// Holds one run's output against the reference's answers, frame by frame, and scores it.
-///
-/// The map must be the reference's exactly, and the threshold within 1 part in 10^5 of it. The
-/// bits, or the targets, must be exactly those of that map above the variant's own threshold.
-class Judge {
- public:
-  Judge(const std::vector<FrameAnswer>& answers, const std::vector<Findings>& truth)
-      : answers_(answers), truth_(truth) {}
+/// For a variant that computes our contrast map. Its thresholds must be within 1 part in 10^5 of
+/// those in `answers`, and its bits or targets exactly those of that map above its own threshold.
+/// `arrays` is the task's, prepared for the sample's seed. `truth` may be empty.
+harness::Verdict judge_exactly(const harness::Task& task, const harness::Evidence& found,
+                               const std::vector<FrameAnswer>& answers,
+                               const std::vector<Findings>& truth, harness::Arrays& arrays);
 
-  // `frame` counts through all batches, and the views hold that one frame.
-  void check_bits(std::size_t frame, float threshold, ImageView<const std::uint32_t> bits);
-  void check_targets(std::size_t frame, const Detection& detection);
-  void check_map(std::size_t frame, ImageView<const float> map);
-
-  bool passing() const { return fault_.empty(); }
-  harness::Verdict verdict() const;
-
- private:
-  /// Checks the threshold, and returns and scores what lies above it.
-  Findings expected_findings(std::size_t frame, float threshold);
-  void require(bool condition, std::size_t frame, const char* fault);
-
-  const std::vector<FrameAnswer>& answers_;
-  const std::vector<Findings>& truth_;
-  std::string fault_;  // the first
-  double threshold_error_ = 0;
-  double targets_ = 0;
-  Score score_;
+/// What a detector by another method must reach.
+struct Bar {
+  double pd;
+  double fa_per_million;
 };
+
+/// For the masks of the operation `lcm`. `truth` is the base input's, and moves as the frames did.
+harness::Verdict judge_by_labels(const harness::Task& task, const harness::Evidence& found,
+                                 const std::vector<Findings>& truth, const Bar& bar);
 
 }  // namespace voxpix::lcm

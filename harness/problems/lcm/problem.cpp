@@ -1,11 +1,9 @@
-#include "problems/lcm/problem.hpp"
-
 #include <voxpix/error.hpp>
 
 #include "generators/infrared.hpp"
 #include "lcm/engine.hpp"
+#include "problems/lcm/input.hpp"
 #include "problems/lcm/variants.hpp"
-#include "problems/lcm/workload.hpp"
 
 namespace voxpix::harness {
 namespace {
@@ -26,6 +24,11 @@ std::vector<Axis> axes() {
       {"cell_sizes", Kind::numbers, Numbers(sizes.begin(), sizes.end()), "Odd cell sizes", 1,
        lcm::kLargestCell},
       {"k", Kind::number, 0.0, "The threshold, in sigmas; 0 for the method's default", 0, 1000},
+      {"min_pd", Kind::number, 0.7, "The share of true targets that another method must find", 0.01,
+       1},
+      {"max_fa_per_million", Kind::number, 500.0, "The false pixels in a million that it may mark",
+       0, 1e5},
+      Axis::choice("outputs", "`map` adds a copy of the contrast map", {"targets", "map"}),
       Axis::choice("curves", "What else to record", {"none", "roc", "picture"}),
       {"width", Kind::integer, 1.0 * scene.width, "Of a generated frame", 1, kMaxSide},
       {"height", Kind::integer, 1.0 * scene.height, "Of a generated frame", 1, kMaxSide},
@@ -65,34 +68,34 @@ void check(const Settings& settings) {
   }
 }
 
-/// Three shapes, one for each tuning of the `cuda` kernels, with both methods and pixel types.
-std::vector<Settings> awkward_cases() {
+/// A clear sky, in which any method can find the targets. Then three shapes, one for each tuning of
+/// the `cuda` kernels, with both methods and pixel types.
+std::vector<Settings> corner_cases() {
   const std::vector<Settings> shapes{
       {{{"width", 131.0}, {"height", 67.0}}},
       {{{"width", 48.0}, {"height", 5.0}, {"frames", 4.0}}},
       {{{"width", 45.0}, {"height", 70.0}, {"frames", 2.0}, {"cell_sizes", Numbers{1, 7, 15}}}}};
-  std::vector<Settings> cases;
-  for (Settings settings : shapes) {
+  const Settings clear_sky{{{"width", 200.0},
+                            {"height", 150.0},
+                            {"targets", 200.0},
+                            {"clutter", 0.0},
+                            {"dead_pixels", 0.0}}};
+  std::vector<Settings> cases(1, clear_sky);
+  for (const Settings& shape : shapes) {
     for (const char* method : {"lcm", "mpcm"}) {
       for (const double bits : {8, 16}) {
-        settings.values["method"] = method;
-        settings.values["bits"] = bits;
-        settings.values["k"] = 2.0;
-        cases.push_back(settings);
+        cases.emplace_back(shape).values.insert(
+            {{"method", method}, {"bits", bits}, {"k", 2.0}, {"outputs", "map"}});
       }
     }
   }
   return cases;
 }
 
-std::unique_ptr<Workload> load(const Settings& settings) {
-  return std::make_unique<lcm::LcmWorkload>(settings);
-}
-
 }  // namespace
 
 Problem lcm_problem() {
-  return {"lcm", axes(), variants_of(lcm::variant_table()), load, awkward_cases(), check};
+  return {"lcm", axes(), lcm::variants(), lcm::load_workload, corner_cases(), check};
 }
 
 }  // namespace voxpix::harness

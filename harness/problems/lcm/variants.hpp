@@ -1,5 +1,7 @@
 #pragma once
 
+#include <voxpix/lcm.hpp>
+
 #include "lcm/engine.hpp"
 #include "problems/variant.hpp"
 
@@ -7,6 +9,17 @@ namespace voxpix::lcm {
 
 detail::EngineFactory make_opencv_engine;
 
-const harness::VariantTable<detail::EngineFactory>& variant_table();
+const std::vector<harness::Variant>& variants();
+Detector make_detector(const voxpix_variant& variant, const Parameters& parameters,
+                       const Execution& execution);
+
+/// What the operation `lcm_targets` gives for a frame, since a list has no fixed size.
+struct TargetSummary {
+  explicit TargetSummary(const Detection& detection);
+
+  double threshold;
+  double count;
+  double hash;  // of every field of every target
+};
 
 }  // namespace voxpix::lcm

@@ -10,6 +10,7 @@
 #include "generators/corner.hpp"
 #include "generators/drive.hpp"
 #include "generators/street.hpp"
+#include "ndt/parameters.hpp"
 #include "real_data.hpp"
 
 namespace voxpix::harness {
@@ -122,17 +123,14 @@ void load_drive(const Settings& settings, NdtInput& input) {
 }  // namespace
 
 NdtInput load_ndt_input(const Settings& settings) {
-  static const std::map<std::string, Task> tasks = {{"align", Task::align},
-                                                    {"evaluate", Task::evaluate},
-                                                    {"search", Task::search},
-                                                    {"starts", Task::starts},
-                                                    {"drive", Task::drive}};
-  static const std::map<std::string, StopAt> stops = {
-      {"finest", StopAt::finest}, {"coarsest", StopAt::coarsest}, {"by_speed", StopAt::by_speed}};
+  static const std::map<std::string, NdtTask> tasks = {{"align", NdtTask::align},
+                                                       {"evaluate", NdtTask::evaluate},
+                                                       {"search", NdtTask::search},
+                                                       {"starts", NdtTask::starts},
+                                                       {"drive", NdtTask::drive}};
   NdtInput input;
   input.task = tasks.at(settings.text("task"));
-  input.stop_at = stops.at(settings.text("stop_at"));
-  if (input.task == Task::drive) {
+  if (input.task == NdtTask::drive) {
     load_drive(settings, input);
     return input;
   }
@@ -144,11 +142,18 @@ NdtInput load_ndt_input(const Settings& settings) {
   if (pair.truth) input.truths = {*pair.truth};
   input.plain_guess = pair.guess;
   const Pose centre = pair.truth.value_or(pair.guess);
-  input.guesses = {input.task == Task::evaluate ? centre : pair.guess};
-  if (input.task == Task::search || input.task == Task::starts) {
+  input.guesses = {input.task == NdtTask::evaluate ? centre : pair.guess};
+  if (input.task == NdtTask::search || input.task == NdtTask::starts) {
     input.guesses = starts_around(centre, settings);
   }
   return input;
+}
+
+ndt::Parameters ndt_parameters(const Settings& settings) {
+  ndt::Parameters parameters{settings.numbers("voxel_sizes"),
+                             neighbours_named(settings.text("neighbours"))};
+  ndt::detail::check_parameters(parameters);
+  return parameters;
 }
 
 ndt::Neighbours neighbours_named(const std::string& name) {

@@ -16,14 +16,12 @@ using PaddedPoints = std::vector<std::array<float, 4>>;
 
 inline std::size_t bytes_of(const PaddedPoints& points) { return points.size() * sizeof points[0]; }
 
-enum class Task { align, evaluate, search, starts, drive };
-enum class StopAt { finest, coarsest, by_speed };
+enum class NdtTask { align, evaluate, search, starts, drive };
 
 /// A drive has a source and a truth for each frame and one guess. Other tasks have one source, at
 /// most one truth, and a guess for each solve.
 struct NdtInput {
-  Task task = Task::align;
-  StopAt stop_at = StopAt::finest;
+  NdtTask task = NdtTask::align;
   PaddedPoints target;
   std::vector<PaddedPoints> sources;
   std::vector<Pose> truths;
@@ -31,10 +29,13 @@ struct NdtInput {
   Pose plain_guess = Pose::Identity();  // what `align` would start from
 
   std::size_t solves() const { return std::max(sources.size(), guesses.size()); }
-  std::size_t frame_of(std::size_t solve) const { return task == Task::drive ? solve : 0; }
+  std::size_t frame_of(std::size_t solve) const { return task == NdtTask::drive ? solve : 0; }
 };
 
 NdtInput load_ndt_input(const Settings& settings);
+
+/// Throws InvalidArgument.
+ndt::Parameters ndt_parameters(const Settings& settings);
 
 /// Throws InvalidArgument unless the name is `own`, `faces` or `radius`.
 ndt::Neighbours neighbours_named(const std::string& name);

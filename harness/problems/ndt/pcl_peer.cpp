@@ -7,9 +7,11 @@
 #include <pcl/point_types.h>
 #include <pcl/registration/ndt.h>
 
-#include "common/checks.hpp"
+#include "ndt/grid.hpp"
 #include "ndt/parameters.hpp"
+#include "problems/adapter.hpp"
 #include "problems/ndt/variants.hpp"
+#include "runner/motion.hpp"
 
 namespace voxpix::harness {
 namespace {
@@ -35,83 +37,96 @@ struct OpenNdt : pcl::NormalDistributionsTransform<pcl::PointXYZ, pcl::PointXYZ>
   }
 };
 
-/// Returns the number of points dropped.
-std::size_t copy_usable(PointView points, const char* name, Cloud& cloud) {
-  detail::check_on_host(points.memory, name);
+void copy_usable(PointView points, Cloud& cloud) {
   cloud.clear();
   for (std::size_t index = 0; index < points.size; ++index) {
     const ndt::detail::Float3 point = ndt::detail::load_point(points[index]);
     if (is_usable(point)) cloud.emplace_back(point.x, point.y, point.z);
   }
-  return points.size - cloud.size();
 }
 
-ndt::Parameters as_pcl_has_them(ndt::Parameters parameters) {
-  ndt::detail::check_parameters(parameters);
-  parameters.voxel_sizes = {parameters.voxel_sizes.back()};
-  parameters.neighbours = ndt::Neighbours::radius;
-  return parameters;
-}
+/// PCL's longest step in metres, and the squared step at which it stops.
+struct PclSettings {
+  double step;
+  double epsilon;
+};
 
-/// PCL keeps its map inside its solver.
-class PclNdt final : public ndt::detail::Map, public ndt::detail::Solver {
+/// By tuning. Without one it takes the surest. The first won a grid of steps from 0.1 to 1 and
+/// epsilons from 0.03 to 0.001 on the koide pair, and the second on the street.
+constexpr std::array<PclSettings, 4> kTunings{{{0.1, 1e-6}, {0.3, 3e-3}, {0.5, 1e-3}, {0.1, 1e-6}}};
+constexpr PclSettings kDefaults{0.1, 0.1};
+
+template <bool kIsTuned>
+class PclNdt {
  public:
-  explicit PclNdt(const NdtSetup& setup) : parameters_(as_pcl_has_them(setup.parameters)) {
-    ndt_.setResolution(static_cast<float>(parameters_.voxel_sizes[0]));
-    ndt_.setStepSize(setup.pcl.step);
-    ndt_.setTransformationEpsilon(setup.pcl.epsilon);
-    ndt_.setMaximumIterations(parameters_.max_iterations);
+  static constexpr const char* kOperations = "ndt,ndt_evaluate";
+  static constexpr const char* kParameters = "";
+  static constexpr bool kTakesHostArrays = true;
+
+  PclNdt(const voxpix_variant& /*variant*/, const Call& call)
+      : first_(call),
+        voxel_size_(call.settings().numbers("voxel_sizes").back()),
+        fixed_target_(call.settings().number("fixed_target") != 0) {
+    const PclSettings settings = kIsTuned ? kTunings.at(call.raw.tuning) : kDefaults;
+    call.report("pcl_step_m", settings.step);
+    call.report("pcl_epsilon", settings.epsilon);
+    ndt_.setResolution(static_cast<float>(voxel_size_));
+    ndt_.setStepSize(settings.step);
+    ndt_.setTransformationEpsilon(settings.epsilon);
+    ndt_.setMaximumIterations(call.settings().integer("max_iterations"));
     // NDT never searches the target's own k-d tree, so the base class is told not to build it.
     ndt_.setSearchMethodTarget(std::make_shared<pcl::search::KdTree<pcl::PointXYZ>>(), true);
+    if (fixed_target_) set_target(call);
   }
 
-  const ndt::Parameters& parameters() const { return parameters_; }
+  ~PclNdt() { first_.report("iterations", ndt_.getFinalNumIteration()); }
+
+  void run(const Call& call) {
+    if (!fixed_target_) set_target(call);
+    copy_usable(call.points(kSource), *source_);
+    Pose pose = load_pose(call.data<double>(kGuesses));
+    const Eigen::Matrix4f start = pose.matrix().cast<float>();
+    const bool can_solve = has_voxels_ && !source_->empty();
+    if (can_solve) ndt_.setInputSource(source_);
+    if (call.is("ndt_evaluate")) {
+      const double score = can_solve ? ndt_.score_at(Eigen::Affine3f(start), moved_) : 0;
+      *call.data<SolveDetails>(kDetails) = {
+          score, 0, -1, 0, static_cast<double>(ndt::Neighbours::radius), 1, {}};
+    } else if (can_solve) {
+      ndt_.align(moved_, start);
+      pose.matrix() = ndt_.getFinalTransformation().template cast<double>();
+    }
+    store_pose(pose, call.data<double>(kPoses));
+  }
 
  private:
-  void build(PointView target) override {
-    counts_ = {0, copy_usable(target, "target", *target_), 0};
-    if (target_->empty()) return;
-    ndt_.setInputTarget(target_);
-    counts_.voxels = ndt_.voxels();
+  void set_target(const Call& call) {
+    copy_usable(call.points(kTarget), *target_);
+    if (!target_->empty()) ndt_.setInputTarget(target_);
+    has_voxels_ = !target_->empty() && ndt_.voxels() > 0;
   }
 
-  ndt::detail::Counts solve(const Map& /*itself*/, const ndt::detail::Job& job) override {
-    counts_.source_dropped = copy_usable(job.source, "source", *source_);
-    for (std::size_t guess = 0; guess < job.count; ++guess) {
-      ndt::detail::Solution& solution = job.solutions[guess] = {job.guesses[guess]};
-      if (!source_->empty() && counts_.voxels > 0) improve(solution, job.schedule.max_iterations);
-    }
-    return counts_;
-  }
-
-  void improve(ndt::detail::Solution& solution, int max_iterations) {
-    const double peak =
-        ndt::detail::peak_score(parameters_.voxel_sizes[0], parameters_.outlier_ratio);
-    const Eigen::Matrix4f start = solution.pose.matrix().cast<float>();
-    ndt_.setInputSource(source_);
-    if (max_iterations == 0) {
-      solution.score = ndt_.score_at(Eigen::Affine3f(start), moved_) / peak;
-      return;
-    }
-    ndt_.align(moved_, start);
-    solution.pose.matrix() = ndt_.getFinalTransformation().cast<double>();
-    solution.iterations = ndt_.getFinalNumIteration();
-    solution.score = ndt_.getTransformationLikelihood() * source_->size() / peak;
-  }
-
-  ndt::Parameters parameters_;
+  Call first_;
+  double voxel_size_;
+  bool fixed_target_;
+  bool has_voxels_ = false;
   OpenNdt ndt_;
   Cloud::Ptr target_ = std::make_shared<Cloud>();
   Cloud::Ptr source_ = std::make_shared<Cloud>();
   Cloud moved_;
-  ndt::detail::Counts counts_;
 };
 
 }  // namespace
 
-ndt::detail::Engine make_pcl_ndt(const NdtSetup& setup) {
-  const auto both = std::make_shared<PclNdt>(setup);
-  return {both->parameters(), setup.execution, both, both};
+Variant pcl_ndt_variant() {
+  Variant variant = built_in<PclNdt<true>>("pcl", Role::peer, Processor::serial);
+  variant.tunings = {1, 2, 3};
+  return variant;
+}
+
+Variant pcl_defaults_variant() {
+  return built_in<PclNdt<false>>("pcl_defaults", Role::peer, Processor::serial)
+      .inexact("PCL's default settings stop early");
 }
 
 }  // namespace voxpix::harness

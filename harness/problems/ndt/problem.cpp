@@ -1,30 +1,40 @@
-#include "problems/ndt/problem.hpp"
-
 #include <voxpix/error.hpp>
 
-#include "ndt/parameters.hpp"
 #include "problems/hash.hpp"
-#include "problems/ndt/trial.hpp"
+#include "problems/ndt/judge.hpp"
+#include "problems/ndt/variants.hpp"
 #include "problems/split.hpp"
+#include "runner/motion.hpp"
 
 namespace voxpix::harness {
 namespace {
 
 using Numbers = std::vector<double>;
 
-ndt::Parameters parameters_of(const Settings& settings) {
-  ndt::Parameters parameters{settings.numbers("voxel_sizes"),
-                             neighbours_named(settings.text("neighbours"))};
-  ndt::detail::check_parameters(parameters);
-  return parameters;
+ArraySpec cloud_of(Content content, const PaddedPoints& points) {
+  ArraySpec spec = ArraySpec::of(content, {static_cast<std::int64_t>(points.size()), 3},
+                                 reinterpret_cast<const float*>(points.data()));
+  spec.pitch = spec.row_bytes = sizeof points[0];
+  return spec;
+}
+
+ArraySpec on_host(Content content, std::vector<std::int64_t> shape, const double* base = nullptr) {
+  ArraySpec spec = ArraySpec::of(content, std::move(shape), base);
+  spec.stays_on_host = true;
+  spec.is_kept = content == Content::output;
+  return spec;
 }
 
 class NdtWorkload final : public Workload {
  public:
   explicit NdtWorkload(const Settings& settings)
-      : setup_{parameters_of(settings), {}, split_of(settings)},
+      : settings_(settings),
         input_(load_ndt_input(settings)),
-        judge_(input_, settings) {}
+        judge_(input_, settings),
+        guesses_(16 * input_.guesses.size()) {
+    for (std::size_t at = 0; at < input_.guesses.size(); ++at)
+      store_pose(input_.guesses[at], &guesses_[16 * at]);
+  }
 
   InputSummary summary() const override {
     InputSummary summary{hash_bytes(input_.target.data(), bytes_of(input_.target))};
@@ -35,41 +45,69 @@ class NdtWorkload final : public Workload {
     return summary;
   }
 
-  std::unique_ptr<Trial> make_trial(const std::string& name, const Execution& execution,
-                                    Placement placement) override {
-    const auto& row = find_variant(ndt_variants(), name);
-    if (name == "cuda_split" && placement == Placement::resident) {
-      throw Unavailable("only a cloud on the host can be split");
+  Task task(const Variant& variant, Placement placement) override {
+    const std::string& name = settings_.text("task");
+    Names operations = {"ndt_" + name};
+    if (input_.task == NdtTask::align) operations.emplace_back("ndt");
+    Task task{variant.choose(operations, "does not do the task `" + name + "`"),
+              {cloud_of(Content::target_points, input_.target),
+               cloud_of(Content::source_points, input_.sources[0])},
+              settings_.only({"voxel_sizes", "neighbours", "stop_at", "devices", "split"}),
+              spread(placement)};
+    task.placement = placement;
+    task.has_tolerance = task.operation == "ndt";
+    task.parameters.values["fixed_target"] = placement == Placement::resident ? 1.0 : 0.0;
+    task.parameters.values["max_iterations"] = 1.0 * ndt::Parameters().max_iterations;
+    const auto poses = [&](std::int64_t count) {
+      return task.has_tolerance ? std::vector<std::int64_t>{4, 4}
+                                : std::vector<std::int64_t>{count, 4, 4};
+    };
+    const std::int64_t solves = input_.solves();
+    task.arrays.push_back(on_host(Content::guesses, poses(input_.guesses.size()), guesses_.data()));
+    task.arrays.push_back(on_host(Content::output, poses(solves)));
+    if (task.has_tolerance) return task;
+    task.arrays.push_back(
+        on_host(Content::output, {solves + 1, sizeof(SolveDetails) / sizeof(double)}));
+    for (std::size_t at = 1; at < input_.sources.size(); ++at) {
+      task.arrays.push_back(cloud_of(Content::source_points, input_.sources[at]));
     }
-    if (row.variant.role == Role::peer && input_.task != Task::align &&
-        input_.task != Task::evaluate) {
-      throw Unavailable(name + " is measured only on the tasks `align` and `evaluate`");
-    }
-    judge_.require_a_truth();
-    NdtSetup setup = setup_;
-    setup.execution = execution;
-    if (name == "pcl" && input_.task == Task::align) setup.pcl = fastest_accurate_pcl(row);
-    return make_ndt_trial(input_, judge_, row, setup, placement);
+    return task;
+  }
+
+  Verdict judge(const Task& task, const Evidence& found) override {
+    return judge_.judge(task, found);
   }
 
  private:
-  /// PCL's stopping rule says little of its error, so it gets the first settings that suffice.
-  PclSettings fastest_accurate_pcl(const VariantRow<NdtFactory>& row) {
-    if (pcl_) return *pcl_;
-    NdtSetup setup = setup_;
-    for (const PclSettings& settings : kPclLadder) {
-      setup.pcl = settings;
-      const auto trial = make_ndt_trial(input_, judge_, row, setup, Placement::pageable);
-      trial->run();
-      if (trial->verify().verified) break;
+  /// The source moves as far as the guess is off, so that the last answer is no head start.
+  Spread spread(Placement placement) {
+    const Numbers sizes = settings_.numbers("voxel_sizes");
+    const PoseError off = input_.task == NdtTask::evaluate
+                              ? PoseError()
+                              : PoseError::between(input_.guesses[0], judge_.truth());
+    Spread spread;
+    spread.source_metres = std::max(off.metres, sizes.front() / 10);
+    spread.source_radians = std::max(off.degrees, 5.0) * M_PI / 180;
+    // Beyond the accuracy, so that the last correction is no answer, but well within the basin.
+    if (input_.task == NdtTask::align)
+      spread.guess_metres = std::min(4 * settings_.number("within_metres"), sizes.front() / 20);
+    if (placement == Placement::resident) return spread;
+    // The least step that is whole voxels at every level, if there is a short one.
+    const auto is_whole = [&](double size) {
+      return std::abs(std::remainder(spread.target_step_metres, size)) < 1e-6 * size;
+    };
+    for (int steps = 1;
+         steps <= 12 && (steps == 1 || !std::all_of(sizes.begin(), sizes.end(), is_whole));
+         ++steps) {
+      spread.target_step_metres = steps * sizes.front();
     }
-    return pcl_.emplace(setup.pcl);
+    return spread;
   }
 
-  NdtSetup setup_;
+  Settings settings_;
   NdtInput input_;
   NdtJudge judge_;
-  std::optional<PclSettings> pcl_;
+  Numbers guesses_;
 };
 
 std::vector<Axis> axes() {
@@ -112,7 +150,7 @@ std::vector<Axis> axes() {
   return all;
 }
 
-std::vector<Settings> awkward_cases() {
+std::vector<Settings> corner_cases() {
   const auto corner = [](double source_points, Settings settings) {
     settings.values.insert({{"input", "corner"},
                             {"density", 100.0},
@@ -132,7 +170,7 @@ std::vector<Settings> awkward_cases() {
 }
 
 void check(const Settings& settings) {
-  parameters_of(settings);
+  ndt_parameters(settings);
   split_of(settings);
   const std::string& input = settings.text("input");
   if (input == "files" && (settings.text("target").empty() || settings.text("source").empty())) {
@@ -154,8 +192,6 @@ std::unique_ptr<Workload> load(const Settings& settings) {
 
 }  // namespace
 
-Problem ndt_problem() {
-  return {"ndt", axes(), variants_of(ndt_variants()), load, awkward_cases(), check};
-}
+Problem ndt_problem() { return {"ndt", axes(), ndt_variants(), load, corner_cases(), check}; }
 
 }  // namespace voxpix::harness

@@ -1,37 +1,37 @@
 #pragma once
 
-#include <array>
-#include <memory>
+#include <voxpix/ndt.hpp>
 
-#include "ndt/engine.hpp"
 #include "problems/variant.hpp"
 #include "studies/partition.hpp"
 
 namespace voxpix::harness {
 
-/// PCL's longest step in metres, and the squared step at which it stops.
-struct PclSettings {
-  double step;
-  double epsilon;
+/// The arrays of every operation. `ndt` has only the first four, and a drive has a further source
+/// for each frame after its first.
+enum NdtArray { kTarget, kSource, kGuesses, kPoses, kDetails, kLaterSources };
+
+/// A row of kDetails, with which a solve can be replayed. A search has a last one for its result.
+struct SolveDetails {
+  double score;
+  double iterations;
+  double status;  // negative if there is none
+  double levels;  // as `align` was given them
+  /// In effect, whatever was asked: the rule, and how many of the finest sizes.
+  double neighbours;
+  double voxel_sizes;
+  double guess[16];
 };
 
-/// From fastest to surest. The first won a grid of steps from 0.1 to 1 and epsilons from 0.03 to
-/// 0.001 on the koide pair, and the second on the street.
-constexpr std::array<PclSettings, 3> kPclLadder{{{0.3, 3e-3}, {0.5, 1e-3}, {0.1, 1e-6}}};
+const std::vector<Variant>& ndt_variants();
 
-struct NdtSetup {
-  ndt::Parameters parameters;
-  Execution execution;
-  detail::Split split{};
-  PclSettings pcl = kPclLadder.back();
-};
+/// For any variant but the peers.
+ndt::Registration make_registration(const voxpix_variant& variant,
+                                    const ndt::Parameters& parameters, const Execution& execution,
+                                    const detail::Split& split = {});
 
-using NdtFactory = ndt::detail::Engine(const NdtSetup&);
-
-const VariantTable<NdtFactory>& ndt_variants();
-
-/// pcl::NormalDistributionsTransform at the finest voxel size. Its results have a pose, a score and
-/// iterations, and no quality figures, so their status means nothing.
-NdtFactory make_pcl_ndt;
+/// pcl::NormalDistributionsTransform at the finest voxel size: tuned, and at its defaults.
+Variant pcl_ndt_variant();
+Variant pcl_defaults_variant();
 
 }  // namespace voxpix::harness

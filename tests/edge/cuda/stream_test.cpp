@@ -84,10 +84,10 @@ TEST(CudaEdges, ReservesAtMostSixBytesAPixelAndNoMoreLater) {
 TEST(CudaEdges, MatchesCannyAt8KWithARaggedSide) {
   SKIP_WITHOUT_GPU();
   const cv::Mat pixels = datasets::leaves_image({7675, 4321}, 0.1, 2);
-  const auto& row = harness::find_variant(harness::edge_variants(), "cuda");
+  const auto& variant = harness::find_variant(harness::edge_variants(), "cuda");
   for (const Parameters parameters : {Parameters{50}, kParameters, {5, 500}}) {
     EXPECT_TRUE(
-        same(run_resident(*row.make(parameters, {}), row.variant.processor, pixels, {1, 16}),
+        same(run_resident(*make_engine(variant, parameters), variant.processor, pixels, {1, 16}),
              canny(pixels, parameters)));
   }
 }

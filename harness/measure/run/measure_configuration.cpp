@@ -1,0 +1,105 @@
+#include "measure/run/measure_configuration.hpp"
+
+#include "measure/records/record.hpp"
+#include "measure/records/status.hpp"
+
+namespace voxpix::harness {
+namespace {
+
+int share_of(double total, const Sampling& sampling, int repeat) {
+  return static_cast<int>(std::ceil((total - repeat) / sampling.repeats));
+}
+
+/// Each sample comes from a process of its own.
+Json measure_first_calls(LoadedInput& input, const Configuration& configuration, const Run& run,
+                         int count) {
+  Json reply;
+  const Samples samples = take_samples(input.name_of(configuration), count, [&] {
+    if (reply.is_null() || reply["status"] == "verified") {
+      Worker worker(configuration.variant->plugin);
+      reply = input.run(configuration, run, &worker);
+    }
+    return has_samples(reply["status"]) ? reply["repeat"]["samples_ms"][0].get<double>() : 0;
+  });
+  if (reply["status"] == "verified") {
+    reply["repeat"].update({{"samples_ms", samples.ms}, {"judged", count}});
+    reply["benchmark"] = samples.benchmark_json;
+  }
+  return reply;
+}
+
+Json take_repeat(WorkerPool& workers, LoadedInput& input, const Configuration& configuration,
+                 Run run, int repeat) {
+  Sampling& sampling = run.sampling;
+  if (configuration.scope == Scope::first_call) {
+    workers.make_room();
+    return measure_first_calls(input, configuration, run,
+                               share_of(sampling.first_calls, sampling, repeat));
+  }
+  sampling.paced_frames = share_of(sampling.paced_frames, sampling, repeat);
+  return input.run(configuration, run, &workers.get(configuration.variant->plugin, repeat));
+}
+
+/// The least of several noisy medians is too low, so these samples only pick; fresh ones are
+/// reported. A block size that fails settles the configuration. Any other tuning may trade accuracy
+/// for time, so one that is wrong, or far slower than one that is right, is only passed over.
+bool pick_tuning(WorkerPool& workers, LoadedInput& input, Configuration configuration,
+                 const Sampling& sampling, Json& entry) {
+  const Variant& variant = *configuration.variant;
+  configuration.utilisation = false;
+  Run run{Mode::timed, 0, sampling, {variant.tunes_block ? 3 : 30}};
+  Json tried = Json::array(), failure;
+  double least = INFINITY;
+  for (const int tuning : variant.tunings) {
+    configuration.block = tuning;
+    const Stopwatch watch;
+    const Json reply = take_repeat(workers, input, configuration, run, 0);
+    const std::string status = reply.at("status");
+    Json& trial = tried.emplace_back(Json{{"block", tuning}, {"status", status}});
+    if (has_samples(status))
+      trial["median_ms"] = rounded(median(reply.at("repeat").at("samples_ms")));
+    if (status == "verified" && trial["median_ms"] < least) {
+      least = trial["median_ms"];
+      entry["block"] = tuning;
+      if (!variant.tunes_block)
+        run.sampling.timeout_s = std::min(sampling.timeout_s, 3 * watch.seconds() + 10);
+    }
+    if (status == "verified") continue;
+    trial["reason"] = reply.at("reason");
+    const bool is_abandoned = status == "timed_out" && run.sampling.timeout_s < sampling.timeout_s;
+    const bool settles =
+        status != "skipped" && (variant.tunes_block || (is_fault(status) && !is_abandoned));
+    if (settles || std::isinf(least)) {
+      failure = reply;
+      entry["block"] = tuning;
+    }
+    if (!settles) continue;
+    least = INFINITY;
+    break;
+  }
+  if (std::isinf(least)) add_repeat(entry, failure);
+  if (has_samples(entry["status"]) || !std::isinf(least)) entry["picked_from"] = tried;
+  return !std::isinf(least);
+}
+
+}  // namespace
+
+bool takes_part(const Configuration& configuration, const Sampling& sampling, int repeat) {
+  if (configuration.scope == Scope::paced) return repeat < sampling.paced_frames;
+  return configuration.scope != Scope::first_call || repeat < sampling.first_calls;
+}
+
+std::string measure_configuration(WorkerPool& workers, LoadedInput& input, const Sampling& sampling,
+                                  Configuration configuration, int repeat, Json& entry) {
+  if (configuration.block == kBestBlock && repeat == 0 &&
+      !pick_tuning(workers, input, configuration, sampling, entry))
+    return "";
+  configuration.block = entry.at("block");
+  configuration.utilisation = configuration.utilisation && repeat == 0;
+  const Json reply = take_repeat(workers, input, configuration,
+                                 {Mode::timed, 0, sampling, {30, sampling.budget_s}}, repeat);
+  add_repeat(entry, reply);
+  return reply.value("benchmark", "");
+}
+
+}  // namespace voxpix::harness

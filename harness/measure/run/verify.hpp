@@ -1,0 +1,23 @@
+#pragma once
+
+#include "problems/problem.hpp"
+
+namespace voxpix::harness {
+
+struct Verification {
+  Verdict verdict;  // on the base input, with the first fault of any sample
+  int judged = 0;   // timed samples
+};
+
+/// How many of the fresh samples to judge. All get their turn while `seconds` last.
+struct Effort {
+  int samples = 30;
+  double seconds = 0;
+};
+
+/// Judges the base input, which is first, every unrelated input, and a random share of the others.
+/// Throws Unavailable if the task's tolerance is so wide that a shortcut would pass it too.
+Verification verify(Workload& workload, const Task& task, const std::vector<Evidence>& evidence,
+                    const Effort& effort);
+
+}  // namespace voxpix::harness

@@ -1,0 +1,13 @@
+"""kornia-rs's Canny on the GPU, which gives OpenCV's bits."""
+
+from typing import Any
+
+import cupy
+import kornia_rs
+
+DEVICE = "cuda"
+
+
+def edge(image: Any, low: float, high: float, l2: bool) -> Any:
+    view = kornia_rs.image.Image.from_dlpack(cupy.ascontiguousarray(image))
+    return kornia_rs.imgproc.canny(view, low, high, l2)

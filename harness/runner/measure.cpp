@@ -1,0 +1,201 @@
+#include "runner/measure.hpp"
+
+#include <algorithm>
+#include <random>
+#include <thread>
+
+#include "runner/machine/cpu.hpp"
+#include "runner/machine/gpu.hpp"
+#include "runner/runner.hpp"
+
+namespace voxpix::harness {
+namespace {
+
+constexpr double kWarmUpSeconds = 0.01;
+constexpr double kGpuLoadSeconds = 1.2;  // longer than any period that NVML averages over
+constexpr double kCpuLoadSeconds = 0.3;
+constexpr int kUnrelatedInABatch = 2;
+
+/// Runs at least once, and returns the wall time of a run.
+double keep_running(const std::function<void()>& run, double seconds) {
+  const Stopwatch watch;
+  int runs = 0;
+  do {
+    run();
+    ++runs;
+  } while (watch.seconds() < seconds);
+  return watch.seconds() / runs;
+}
+
+/// Sleeps for what is left of each tenth of a second, if the scope is `paced`.
+std::function<void()> pacer(Scope scope) {
+  if (scope != Scope::paced) return {};
+  return [frame = std::make_shared<Stopwatch>()] {
+    std::this_thread::sleep_for(std::chrono::duration<double>(kPaceSeconds - frame->seconds()));
+    *frame = Stopwatch();
+  };
+}
+
+/// Takes batches of timed samples, and keeps the evidence of the last.
+class Batches {
+ public:
+  Batches(Runner& runner, const Request& request, Measurement& result)
+      : runner_(runner), request_(request), result_(result), pace_(pacer(request.scope)) {}
+
+  Samples take(int count, bool slips_in_unrelated) {
+    result_.evidence.resize(1);
+    const std::vector<bool> kept = choose(count, count_to_keep(count));
+    const std::vector<bool> follows_unrelated =
+        choose(count, slips_in_unrelated ? kUnrelatedInABatch : 0);
+    int taken = 0, by_events = 0;
+    double cpu_ms = 0;
+    const Stopwatch wall;
+    const double waited_before = cpu::seconds_waiting_for_a_core();
+    Samples samples = take_samples(request_.name, count, [&] {
+      if (follows_unrelated[taken]) {
+        result_.evidence.push_back(runner_.sample(runner_.next_seed(true), true).evidence);
+      }
+      Runner::Sample sample = runner_.sample(runner_.next_seed(), kept[taken], pace_);
+      sample.evidence.is_timed = true;
+      result_.evidence.push_back(std::move(sample.evidence));
+      // The GPU idles while a large output is copied, and would start the next sample slowly.
+      if (kept[taken++] && runner_.on_gpu()) runner_.sample(runner_.next_seed(), false);
+      by_events += sample.by_events ? 1 : 0;
+      cpu_ms += sample.cpu_ms;
+      return sample.ms;
+    });
+    result_.by_events = 2 * by_events > count;
+    result_.conditions["cpu_ms"] = cpu_ms / count;
+    result_.conditions["waiting_share"] =
+        (cpu::seconds_waiting_for_a_core() - waited_before) / wall.seconds();
+    return samples;
+  }
+
+ private:
+  int count_to_keep(int count) const {
+    constexpr std::size_t kMaxKeptBytes = 256 << 20;
+    const std::size_t bytes = runner_.arrays().large_bytes();
+    return bytes == 0 ? 0
+                      : std::min<int>(count, std::clamp<std::size_t>(kMaxKeptBytes / bytes, 3, 30));
+  }
+
+  /// By chance that does not follow from the seeds.
+  std::vector<bool> choose(int count, int chosen) {
+    std::vector<bool> flags(count);
+    std::fill_n(flags.begin(), std::min(chosen, count), true);
+    std::shuffle(flags.begin(), flags.end(), random_);
+    return flags;
+  }
+
+  Runner& runner_;
+  const Request& request_;
+  Measurement& result_;
+  std::function<void()> pace_;
+  std::mt19937 random_{std::random_device()()};
+};
+
+void warm_up_and_sample(Runner& runner, const Request& request, Measurement& result) {
+  const Stopwatch watch;
+  const bool is_first_call = request.scope == Scope::first_call;
+  result.samples = take_samples(request.name, 1, [&] {
+    Runner::Sample first = runner.sample(is_first_call ? runner.next_seed() : kBaseSeed, true);
+    result.evidence = {std::move(first.evidence)};
+    result.conditions["cpu_ms"] = first.cpu_ms;
+    return first.ms;
+  });
+  double seconds_a_run = watch.seconds();
+  const bool is_slow = request.only_sample_ms > 0 && result.samples.ms[0] >= request.only_sample_ms;
+  if (is_slow) result.samples.stopped = "slow";
+  result.evidence[0].is_timed = is_slow || is_first_call;
+  if (is_first_call)
+    result.evidence.insert(result.evidence.begin(), runner.sample(kBaseSeed, true).evidence);
+  if (is_slow || is_first_call) return;
+
+  // Where the first run may have loaded or compiled code, it says nothing about the next.
+  if (request.only_sample_ms == 0 || seconds_a_run < 5 * kWarmUpSeconds) {
+    seconds_a_run = keep_running([&] { runner.sample(runner.next_seed(), false); }, kWarmUpSeconds);
+  }
+  Batches batches(runner, request, result);
+  const bool unrelated =
+      request.task.has_unrelated_inputs() && seconds_a_run < request.sampling.budget_s;
+  const auto take = [&](int count) { return batches.take(count, unrelated); };
+  const double frames = request.sampling.paced_frames * std::min(kPaceSeconds / seconds_a_run, 1.0);
+  result.samples = request.scope == Scope::paced
+                       ? take(std::max(static_cast<int>(frames), 1))
+                       : sample_to_precision(request.sampling, seconds_a_run, take);
+  result.conditions["empty_call_ms"] = runner.empty_call_ms();
+}
+
+/// Steady load is the calls alone: writing and examining their arrays is not the variant's work.
+Figures utilisation(Runner& runner, Scope scope) {
+  const std::function<void()> pace = pacer(scope);
+  const auto run = [&] {
+    if (pace) pace();
+    runner.instance().run();
+    if (runner.on_gpu()) gpu::wait_until_idle();
+  };
+  const Stopwatch watch;
+  const double busy_before = cpu::busy_seconds();
+  keep_running(run, runner.on_gpu() ? kGpuLoadSeconds : kCpuLoadSeconds);
+  const double cores = (cpu::busy_seconds() - busy_before) / watch.seconds();
+  Figures figures = {{"cpu_cores", cores}, {"cpu_percent", 100 * cores / cpu::threads()}};
+  if (const auto percent = runner.on_gpu() ? gpu::busy_percent() : std::nullopt) {
+    figures["gpu_percent"] = *percent;
+  }
+  return figures;
+}
+
+void check(Runner& runner, const Request& request, Measurement& result) {
+  result.evidence.push_back(runner.sample(kBaseSeed, true).evidence);
+  for (int index = 0; index < request.count; ++index) {
+    const bool unrelated = index == 1 && request.task.has_unrelated_inputs();
+    result.evidence.push_back(runner.sample(runner.next_seed(unrelated), true).evidence);
+  }
+}
+
+void soak(Runner& runner, const Request& request, Measurement& result) {
+  result.evidence.push_back(runner.sample(kBaseSeed, true).evidence);
+  Evidence last;
+  for (int tenth = 1, done = 0; tenth <= 10; ++tenth) {
+    for (; done < 1LL * request.count * tenth / 10; ++done) {
+      last = runner.sample(runner.next_seed(), true).evidence;
+    }
+    result.soak["frames"].push_back(done);
+    result.soak["host_bytes"].push_back(cpu::resident_bytes());
+    result.soak["device_bytes"].push_back(runner.on_gpu() ? gpu::own_bytes() : 0);
+  }
+  result.evidence.push_back(std::move(last));
+}
+
+}  // namespace
+
+Measurement measure(const voxpix_variant& variant, const Request& request,
+                    const Language& language) {
+  const bool counts_memory = (variant.flags & VOXPIX_GPU) != 0 && request.mode == Mode::timed &&
+                             request.scope != Scope::first_call;
+  if (counts_memory) {
+    // Neither the context nor the filler is the variant's memory.
+    if (request.scope == Scope::resident_cold) gpu::evict_l2(nullptr);
+    gpu::wait_until_idle();
+  }
+  const double allocated_before = device::bytes_in_use();
+  const double used_before = counts_memory ? gpu::own_bytes() : 0;
+
+  Runner runner(variant, request, language);
+  Measurement result;
+  if (request.mode == Mode::check) check(runner, request, result);
+  if (request.mode == Mode::soak) soak(runner, request, result);
+  if (request.mode == Mode::timed) warm_up_and_sample(runner, request, result);
+  if (counts_memory) {
+    if (const auto clock = gpu::megahertz(gpu::Clock::sm)) result.conditions["gpu_mhz"] = *clock;
+    const double bases = runner.arrays().base_bytes_on_device();
+    result.device_memory = {
+        {"allocated_bytes", device::bytes_in_use() - allocated_before - bases},
+        {"driver_bytes", std::max(gpu::own_bytes() - used_before - bases, 0.0)}};
+  }
+  if (request.utilisation) result.utilisation = utilisation(runner, request.scope);
+  result.reported = runner.instance().finish();
+  return result;
+}
+
+}  // namespace voxpix::harness
