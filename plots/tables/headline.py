@@ -22,8 +22,8 @@ def contenders(record: Record, scope: str) -> Iterator[Point]:
         names = dict.fromkeys(point.series.variant for point in plugins)
         groups = [[point for point in plugins if point.series.variant == name] for name in names]
         for group in [record.rivals("ours", scope, on_gpu), *groups]:
-            if ran := [point for point in group if point.status != "skipped"]:
-                yield fastest(ran) or ran[0]
+            if group:
+                yield fastest(group) or group[-1]
 
 
 def headline_table(run: Run, records: list[Record]) -> Table:

@@ -30,6 +30,8 @@ def test_own_data_gets_verified_tables(voxpix, yard, save_frame):
     with Path("run/summary.csv").open() as file:
         assert {row["verified"] for row in csv.DictReader(file)} == {"true"}
     run = load_run(Path("run"))
-    accuracy = {r.problem: r.best("ours", "end_to_end").data["accuracy"] for r in run.records}
+    accuracy = {
+        r.problem: r.rivals("ours", "end_to_end", False)[0].data["accuracy"] for r in run.records
+    }
     assert accuracy["ndt"]["error_m"] < 0.01 and accuracy["lcm"]["pd"] == 1
     assert "yard" in render(run, draw=False)["tables/times-my-scans.md"].decode()

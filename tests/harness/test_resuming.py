@@ -98,7 +98,7 @@ def test_a_shard_takes_its_inputs_and_no_other_run_overwrites_it(
     about["machine"]["driver"] = "older"
     (run.folder / "run.json").write_text(json.dumps(about))
     assert "whose driver differs" in refused(*command)
-    (run.folder / "run.json").write_text(json.dumps(about | {"version": 2}))
+    (run.folder / "run.json").write_text(json.dumps(about | {"version": 3}))
     assert "a later voxpix wrote it" in refused(*command)
 
 

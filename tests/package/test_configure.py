@@ -1,6 +1,7 @@
 """What CMake makes of other people's toolchains, with stand-ins for nvcc, nvidia-smi and PCL."""
 
 import json
+import os
 import platform
 import shutil
 import subprocess
@@ -110,3 +111,25 @@ def test_pcl_root_beats_the_system_and_brings_its_alignment(tmp_path):
     assert f"PCL_io_LIBRARY:FILEPATH={root}/lib/libpcl_io.so\n" in cache
     for unit in json.loads((build / "compile_commands.json").read_text()):
         assert "-DEIGEN_MAX_ALIGN_BYTES=32" in unit["command"] and "avx" not in unit["command"]
+
+
+def test_the_commit_is_dirty_with_an_untracked_source_and_known_in_anothers_clone(tmp_path):
+    source, header = tmp_path / "clone", tmp_path / "commit.hpp"
+    (source / "harness").mkdir(parents=True)
+    git = ["git", "-C", source, "-c", "user.name=t", "-c", "user.email=t@example.org"]
+    subprocess.run([*git, "init", "-q"], check=True)
+    subprocess.run([*git, "commit", "-q", "--allow-empty", "-m", "Start"], check=True)
+    head = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
+
+    def commit():
+        script = ROOT / "harness/measure/records/commit.cmake"
+        command = [CMAKE, f"-DSOURCE={source}", f"-DOUTPUT={header}", "-P", script]
+        subprocess.run(
+            command, check=True, env=os.environ | {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}
+        )
+        return header.read_text().split('"')[1]
+
+    (source / "harness/notes.txt").touch()
+    assert commit() == head
+    (source / "harness/mine.cu").touch()
+    assert commit() == f"{head}-dirty"

@@ -77,7 +77,7 @@ def edited(change):
         (Path.unlink, "cannot read"),
         (lambda file: file.write_text('{"format": "voxpix-rec'), "is damaged"),
         (lambda file: file.write_text("[]"), "is not a voxpix-record file"),
-        (edited(lambda data: data.update(version=2)), "has version 2"),
+        (edited(lambda data: data.update(version=3)), "has version 3"),
         (edited(lambda data: data.update(build="b2")), "another build"),
         (edited(lambda data: data.pop("label")), "lacks the key 'label'"),
         (edited(lambda data: data["points"][0].update(repeats=[])), "has no samples"),

@@ -31,20 +31,44 @@ def edge(maker):
     return points
 
 
-def test_the_headline_sets_our_fastest_against_the_fastest_peer(maker, edge):
-    assert tables(maker)["headline"] == [
-        {
-            **{"Case": "edge-4k", "Scope": "resident", "cuda": "0.02", "thrust": "0.1"},
-            **{"cpu, 1 thread": "2", "Best peer": "npp", "Its time": "0.15"},
-            **{"Speed-up": "7.5", "Notes": ""},
-        }
+def test_the_headline_sets_a_gpu_against_a_gpu_and_a_cpu_against_a_cpu(maker, edge):
+    edge["npp"]["exact"] = False
+    assert [list(row.values())[2:] for row in tables(maker)["headline"]] == [
+        ["cuda", "0.02", "npp", "0.15", "7.5", "Its time: its result is inexact"],
+        ["cpu, 1 thread", "2", "opencv, 1 thread", "7", "3.5", ""],
     ]
+
+
+def test_the_headline_leads_with_end_to_end_and_has_a_row_for_a_plugin(maker):
+    points = [
+        maker.point("cuda", 1),
+        maker.point("cuda", 2, "end_to_end"),
+        maker.point("mine", 4, "end_to_end", role="plugin", busy=True),
+        maker.point("npp", 8, "end_to_end"),
+    ]
+    maker.add("edge-4k", points, problem="edge")
+    rows = tables(maker)["headline"]
+    assert [(row["Scope"], row["Variant"], row["Speed-up"]) for row in rows] == [
+        ("end_to_end", "cuda", "4"),
+        ("end_to_end", "mine", "2"),
+        ("resident", "cuda", ""),
+    ]
+    assert "the machine was busy" in rows[1]["Notes"]
+
+
+def test_version_1_is_shown_under_its_own_rule_and_our_baseline_as_ours(maker):
+    maker.add("lcm-frame", [maker.point("cpu", 1), maker.point("opencv", 5)], problem="lcm")
+    run = maker.load()
+    report = render(run, draw=False)["report.md"].decode()
+    assert "verified under the older rule" in report and "written by us" in report
+    run.data["version"] = 2
+    assert "older rule" not in render(run, draw=False)["report.md"].decode()
 
 
 def test_a_wrong_peer_enters_no_ratio_and_is_listed(maker, edge):
     edge["npp"] |= {"status": "wrong", "reason": "41% of edges differ"}
     found = tables(maker)
-    assert found["headline"][0]["Speed-up"] == "350"
+    assert found["headline"][0]["Speed-up"] == ""
     (failed,) = found["failed"]
     assert list(failed.values())[2:6] == ["npp", "wrong", "41% of edges differ", "0.15"]
 
@@ -59,7 +83,9 @@ def test_a_wrong_or_unclean_time_is_in_no_table(maker, edge, fault):
         maker.verdicts["edge", "cuda"] = fault
     found = tables(maker)
     assert "0.0123" not in str(found)
-    assert found["headline"][0]["cuda"] == (fault if fault in ("wrong", "crashed") else "unclean")
+    assert found["our-variants"][0]["cuda"] == (
+        fault if fault in ("wrong", "crashed") else "unclean"
+    )
     assert found["headline"][0]["Speed-up"] == "1.5"
     assert found["targets"][0]["Verdict"] == ""
 
@@ -70,8 +96,8 @@ def test_a_wrong_or_unclean_time_is_in_no_table(maker, edge, fault):
 )
 def test_a_time_without_a_clean_verdict_is_marked(maker, edge, verdict, note):
     maker.verdicts["edge", "cuda"] = verdict
-    (row,) = tables(maker)["headline"]
-    assert row["cuda"] == "0.02" and note in row["Notes"]
+    row = tables(maker)["headline"][0]
+    assert row["Time"] == "0.02" and note in row["Notes"]
 
 
 def test_absent_data_reads_not_measured_and_its_twin_follows(maker):
@@ -79,8 +105,8 @@ def test_absent_data_reads_not_measured_and_its_twin_follows(maker):
     maker.add("edge-4k-generated", [maker.point("cuda", 0.01)])
     found = tables(maker)
     real, twin = found["headline"]
-    assert real["cuda"] == "not measured" and "camera.png is absent" in real["Notes"]
-    assert (twin["Case"], twin["cuda"]) == ("edge-4k-generated", "0.01")
+    assert real["Time"] == "not measured" and "camera.png is absent" in real["Notes"]
+    assert (twin["Case"], twin["Time"]) == ("edge-4k-generated", "0.01")
     assert [row["Verdict"] for row in found["targets"]][:2] == ["", "no verdict"]
     assert found["skipped"][0]["Reason"] == "camera.png is absent"
 

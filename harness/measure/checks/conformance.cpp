@@ -41,6 +41,8 @@ Conformance check_conformance(const Subject& subject, bool for_sanitizer) {
   Conformance result{0, variant.unavailable_reason(), {}};
   if (!result.skipped.empty()) return result;
   Worker worker(variant.plugin);
+  Names misses;
+  bool is_ever_right = false;
   for (const Input& input : subject.inputs) {
     LoadedInput loaded(input);
     const auto configurations = configurations_of(subject, &input - subject.inputs.data());
@@ -63,16 +65,20 @@ Conformance check_conformance(const Subject& subject, bool for_sanitizer) {
                                     loaded.name_of(configuration), reason));
       }
       ++result.trials;
-      const bool may_differ =
-          (variant.role == Role::peer && !variant.exact) ||
-          (!is_usual && !variant.tunes_block && reply.value("judged_by", "") == "tolerance");
-      if (status == "verified" || (status == "wrong" && may_differ)) continue;
-      result.failures.push_back(
-          fmt::format("{}: {}: {}", loaded.name_of(configuration), status, reason));
+      is_ever_right = is_ever_right || status == "verified";
+      if (status == "verified" ||
+          (status == "wrong" && variant.role == Role::peer && !variant.exact))
+        continue;
+      const bool is_miss = reply.value("judged_by", "") == "tolerance" && reason != kWroteOutside &&
+                           reason != kChangedInput;
+      (is_miss ? misses : result.failures)
+          .push_back(fmt::format("{}: {}: {}", loaded.name_of(configuration), status, reason));
       if (is_fault(status)) return result;  // it would most likely repeat, and slowly if it hangs
     }
   }
   worker.finish();
+  // Another method need not do well on every tiny input, or at every tuning.
+  if (!is_ever_right) result.failures.insert(result.failures.end(), misses.begin(), misses.end());
   if (result.trials == 0 && subject.is_corner())
     result.failures.push_back("it took no awkward case: " + result.skipped);
   return result;

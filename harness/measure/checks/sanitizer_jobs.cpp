@@ -49,15 +49,15 @@ Names command_of(const Job& job, const std::string& program, const std::string& 
   const auto add = [&](const Names& words) {
     command.insert(command.end(), words.begin(), words.end());
   };
-  if (job.tool == "memcheck") add({"--padding", "512"});
   // Python's array libraries keep their memory to the end.
-  if (job.tool == "memcheck" && !(job.plugin && job.plugin->is_python))
-    add({"--leak-check", "full"});
+  const bool keeps_memory = job.plugin && job.plugin->is_python;
+  if (job.tool == "memcheck")
+    add({"--leak-check", keeps_memory ? "no" : "full", "--padding", "512"});
   if (job.plugin) add({"--target-processes", "all"});
   // A peer's fault then costs only its kernel, so the rest of its inputs are still checked.
   if (job.tool == "memcheck" && job.is_peer) add({"--destroy-on-device-error", "kernel"});
-  add({std::filesystem::read_symlink("/proc/self/exe"), "check", "--problem", job.problem,
-       "--variant", job.variant, "--for-sanitizer"});
+  add({std::filesystem::read_symlink("/proc/self/exe"), "check", "--for-sanitizer", "--problem",
+       job.problem, "--variant", job.variant});
   if (job.plugin) add({"--plugin", job.plugin->path});
   if (job.input != "awkward") add({"--input", job.input, std::filesystem::absolute(sweep_file)});
   return command;

@@ -69,7 +69,7 @@ bool pick_tuning(WorkerPool& workers, LoadedInput& input, Configuration configur
     const bool is_abandoned = status == "timed_out" && run.sampling.timeout_s < sampling.timeout_s;
     const bool settles =
         status != "skipped" && (variant.tunes_block || (is_fault(status) && !is_abandoned));
-    if (settles || std::isinf(least)) {
+    if (settles || (std::isinf(least) && (failure.is_null() || status != "skipped"))) {
       failure = reply;
       entry["block"] = tuning;
     }

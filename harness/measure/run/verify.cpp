@@ -78,8 +78,8 @@ Verification verify(Workload& workload, const Task& task, const std::vector<Evid
   std::string& fault = result.verdict.fault;
   std::vector<const Evidence*> fresh;
   for (const Evidence& each : evidence) {
-    if (wrote_outside(task, each)) fault = "it wrote outside its output";
-    if (each.input_changed) fault = "it changed its input";
+    if (wrote_outside(task, each)) fault = kWroteOutside;
+    if (each.input_changed) fault = kChangedInput;
     if (each.seed != kBaseSeed && has_its_outputs(task, each)) fresh.push_back(&each);
   }
   if (!fault.empty()) return result;
@@ -106,9 +106,10 @@ Verification verify(Workload& workload, const Task& task, const std::vector<Evid
     if (near_misses++ == 0) first_miss = name_of(*each) + ": " + verdict.fault;
   }
   if (near_misses > 0) result.verdict.accuracy["missed_share"] = 1.0 * near_misses / judged;
-  // So few cannot move a median far. Two may be chance, unless nothing else was judged.
-  if (near_misses > std::max(2, judged / 4) ||
-      (task.has_tolerance && near_misses > 0 && near_misses == judged)) {
+  // So few cannot move a median far. Two may be chance, but must not be what the median shows.
+  int excused = std::max(2, judged / 4);
+  if (task.has_tolerance) excused = std::min(excused, (judged - 1) / 2);
+  if (near_misses > excused) {
     fault = fmt::format("{} of {} other inputs fail; {}", near_misses, judged, first_miss);
   }
   if (fault.empty() && task.has_tolerance) require_that_shortcuts_fail(workload, task, evidence[0]);

@@ -4,6 +4,10 @@
 
 namespace voxpix::harness {
 
+/// The faults that no tolerance excuses.
+inline const std::string kWroteOutside = "it wrote outside its output";
+inline const std::string kChangedInput = "it changed its input";
+
 struct Verification {
   Verdict verdict;  // on the base input, with the first fault of any sample
   int judged = 0;   // timed samples

@@ -45,15 +45,19 @@ void copy_usable(PointView points, Cloud& cloud) {
   }
 }
 
-/// PCL's longest step in metres, and the squared step at which it stops.
+/// PCL's longest step in metres, the squared step at which it stops, and its voxels in the case's
+/// finest.
 struct PclSettings {
   double step;
   double epsilon;
+  double voxels = 1;
 };
 
-/// By tuning. Without one it takes the surest. The first won a grid of steps from 0.1 to 1 and
-/// epsilons from 0.03 to 0.001 on the koide pair, and the second on the street.
-constexpr std::array<PclSettings, 4> kTunings{{{0.1, 1e-6}, {0.3, 3e-3}, {0.5, 1e-3}, {0.1, 1e-6}}};
+/// By tuning; 0 and the last are the most careful. 1 won a grid of steps from 0.1 to 1 and epsilons
+/// from 0.03 to 0.001 on the koide pair, and 2 on the street. There most guesses lead to the peak
+/// where the two sensors meet, unless the voxels are larger.
+constexpr std::array<PclSettings, 6> kTunings{
+    {{0.1, 1e-6}, {0.3, 3e-3}, {0.5, 1e-3}, {0.5, 1e-5, 2}, {0.5, 1e-3, 3}, {0.1, 1e-6}}};
 constexpr PclSettings kDefaults{0.1, 0.1};
 
 template <bool kIsTuned>
@@ -68,6 +72,11 @@ class PclNdt {
         voxel_size_(call.settings().numbers("voxel_sizes").back()),
         fixed_target_(call.settings().number("fixed_target") != 0) {
     const PclSettings settings = kIsTuned ? kTunings.at(call.raw.tuning) : kDefaults;
+    voxel_size_ *= settings.voxels;
+    const bool may_coarsen =
+        call.is("ndt") && voxel_size_ <= call.settings().numbers("voxel_sizes").front();
+    if (settings.voxels > 1 && !may_coarsen) throw Unavailable("the case has no voxels that large");
+    call.report("pcl_voxel_m", voxel_size_);
     call.report("pcl_step_m", settings.step);
     call.report("pcl_epsilon", settings.epsilon);
     ndt_.setResolution(static_cast<float>(voxel_size_));
@@ -120,7 +129,7 @@ class PclNdt {
 
 Variant pcl_ndt_variant() {
   Variant variant = built_in<PclNdt<true>>("pcl", Role::peer, Processor::serial);
-  variant.tunings = {1, 2, 3};
+  variant.tunings = {1, 2, 3, 4, 5};
   return variant;
 }
 
