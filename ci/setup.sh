@@ -32,7 +32,11 @@ fi
 
 missing=()
 for package in "${wanted[@]}"; do
-  [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  # A name without an architecture also finds the copies for other architectures.
+  architecture=${package#*:}
+  [[ $package == *:* ]] || architecture="($(dpkg --print-architecture)|all)"
+  found=$(dpkg-query -Wf '${db:Status-Status} ${Architecture}\n' "$package" 2>/dev/null) || true
+  grep -qxE "installed $architecture" <<<"$found" || missing+=("$package")
 done
 ((${#missing[@]} > 0)) || exit 0
 

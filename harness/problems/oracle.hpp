@@ -24,7 +24,7 @@ class Oracle {
   struct Replay {
     Replay(const Task& task, const Variant& fast);
 
-    Arrays arrays;
+    TaskArrays arrays;
     Instance of_fast;
     std::optional<Evidence> base;
   };

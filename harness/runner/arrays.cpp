@@ -44,7 +44,8 @@ voxpix_array ArrayView::get() const {
           0};
 }
 
-Arrays::Arrays(const Task& task, bool on_gpu, Stream stream) : task_(task), stream_(stream) {
+TaskArrays::TaskArrays(const Task& task, bool on_gpu, Stream stream)
+    : task_(task), stream_(stream) {
   for (const ArraySpec& spec : task.arrays) {
     placed_.push_back(
         place(spec, on_gpu && !spec.stays_on_host ? task.placement : Placement::pageable));
@@ -55,7 +56,7 @@ Arrays::Arrays(const Task& task, bool on_gpu, Stream stream) : task_(task), stre
   }
 }
 
-Arrays::Placed Arrays::place(const ArraySpec& spec, Placement placement) const {
+TaskArrays::Placed TaskArrays::place(const ArraySpec& spec, Placement placement) const {
   Placed placed{{}, {}, nullptr, nullptr, spec.bytes() + 2 * task_.guard_bytes, VOXPIX_ON_HOST};
   const std::size_t room = std::max<std::size_t>(placed.bytes, 1);
   if (placement == Placement::pageable) placed.owner = allocate_pageable(room);
@@ -77,14 +78,14 @@ Arrays::Placed Arrays::place(const ArraySpec& spec, Placement placement) const {
   return placed;
 }
 
-void Arrays::poison(std::size_t index) const {
+void TaskArrays::poison(std::size_t index) const {
   const Placed& placed = placed_[index];
   const int byte = task_.arrays[index].poison();
   placed.device_type == VOXPIX_ON_CUDA ? device::fill(placed.start, byte, placed.bytes, stream_)
                                        : fill_on_host(placed.start, byte, placed.bytes);
 }
 
-void Arrays::add_to_digest(Digest digest, std::size_t index) {
+void TaskArrays::add_to_digest(Digest digest, std::size_t index) {
   const Placed& placed = placed_[index];
   const std::uint64_t key = mix(mix(seed_) + index + 1);
   if (placed.device_type == VOXPIX_ON_CUDA) {
@@ -94,7 +95,7 @@ void Arrays::add_to_digest(Digest digest, std::size_t index) {
   }
 }
 
-void Arrays::prepare(Seed seed) {
+void TaskArrays::prepare(Seed seed) {
   seed_ = seed;
   digests_ = {};
   const bool uses_device = device_digests_.data() != nullptr;
@@ -117,7 +118,7 @@ void Arrays::prepare(Seed seed) {
   if (uses_device) device::synchronize(stream_);
 }
 
-Evidence Arrays::examine(bool keeps_large) {
+Evidence TaskArrays::examine(bool keeps_large) {
   digests_[kOutput] = digests_[kInputAfter] = 0;  // the judge may look twice
   Evidence evidence{seed_};
   evidence.arrays.resize(placed_.size());
@@ -144,7 +145,7 @@ Evidence Arrays::examine(bool keeps_large) {
   return evidence;
 }
 
-std::string Arrays::read(std::size_t index) const {
+std::string TaskArrays::read(std::size_t index) const {
   const Placed& placed = placed_[index];
   std::string bytes(placed.bytes, '\0');
   if (placed.device_type == VOXPIX_ON_CUDA) {
@@ -161,12 +162,12 @@ std::string Arrays::read(std::size_t index) const {
   return bytes;
 }
 
-bool Arrays::is_large(std::size_t index) const {
+bool TaskArrays::is_large(std::size_t index) const {
   const ArraySpec& spec = task_.arrays[index];
   return spec.is_kept && (spec.type_bytes == 1 || spec.bytes() > kMaxSmallBytes);
 }
 
-std::size_t Arrays::large_bytes() const {
+std::size_t TaskArrays::large_bytes() const {
   std::size_t bytes = 0;
   for (std::size_t index = 0; index < placed_.size(); ++index) {
     if (is_large(index)) bytes += placed_[index].bytes;
@@ -174,7 +175,7 @@ std::size_t Arrays::large_bytes() const {
   return bytes;
 }
 
-std::vector<ArrayView> Arrays::views() const {
+std::vector<ArrayView> TaskArrays::views() const {
   std::vector<ArrayView> views;
   views.reserve(placed_.size());
   for (std::size_t index = 0; index < placed_.size(); ++index) {
@@ -183,7 +184,7 @@ std::vector<ArrayView> Arrays::views() const {
   return views;
 }
 
-bool Arrays::has_output_on_device() const {
+bool TaskArrays::has_output_on_device() const {
   for (std::size_t index = 0; index < placed_.size(); ++index) {
     if (task_.arrays[index].is_output() && placed_[index].device_type == VOXPIX_ON_CUDA)
       return true;
@@ -191,7 +192,7 @@ bool Arrays::has_output_on_device() const {
   return false;
 }
 
-std::size_t Arrays::base_bytes_on_device() const {
+std::size_t TaskArrays::base_bytes_on_device() const {
   std::size_t bytes = 0;
   for (const Placed& placed : placed_) bytes += placed.base.bytes();
   return bytes;

@@ -24,10 +24,10 @@ class ArrayView {
 };
 
 /// A task's arrays, between guard bytes, in the memory that its placement calls for.
-class Arrays {
+class TaskArrays {
  public:
   /// `on_gpu` says whether the variant computes there; if not, all placements mean pageable memory.
-  Arrays(const Task& task, bool on_gpu, Stream stream = nullptr);
+  TaskArrays(const Task& task, bool on_gpu, Stream stream = nullptr);
 
   /// Writes the inputs of a sample and poisons the outputs, and returns once that is done.
   void prepare(Seed seed);

@@ -27,7 +27,7 @@ class Runner {
   Sample sample(Seed seed, bool keeps_large, const std::function<void()>& before_clock = {});
 
   bool on_gpu() const { return (variant_.flags & VOXPIX_GPU) != 0; }
-  const Arrays& arrays() const { return *arrays_; }
+  const TaskArrays& arrays() const { return *arrays_; }
   Instance& instance() { return *instance_; }
   /// What a call that does nothing takes by the clock that counts.
   double empty_call_ms() const { return empty_.inner_ms; }
@@ -49,7 +49,7 @@ class Runner {
   Language language_;
   Seed last_seed_;
   device::OwnedStream stream_{nullptr, device::destroy_stream};
-  std::optional<Arrays> arrays_;
+  std::optional<TaskArrays> arrays_;
   std::optional<Instance> instance_;
   bool uses_events_ = false;
   Reading empty_;

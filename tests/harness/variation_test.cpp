@@ -49,7 +49,7 @@ TEST(Variation, IsTheSameOnTheDevice) {
     for (const Settings& settings : problem.corner_cases) {
       const auto workload = problem.load(problem.with_defaults(settings));
       Task task = workload->task(problem.variants[0], Placement::resident);
-      Arrays on_host(task, false), on_device(task, true);
+      TaskArrays on_host(task, false), on_device(task, true);
       for (const Seed seed : {0, 2, 3}) {
         on_host.prepare(seed);
         on_device.prepare(seed);

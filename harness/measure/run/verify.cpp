@@ -32,7 +32,7 @@ std::string name_of(const Evidence& evidence) {
 /// Answers that cost no work.
 enum class Shortcut { zeros, poison, guess, last_answer };
 
-Evidence take_shortcut(Shortcut shortcut, const Task& task, Arrays& arrays, Seed seed,
+Evidence take_shortcut(Shortcut shortcut, const Task& task, TaskArrays& arrays, Seed seed,
                        const Evidence& base) {
   arrays.prepare(seed);
   const char* guesses = nullptr;
@@ -53,7 +53,7 @@ Evidence take_shortcut(Shortcut shortcut, const Task& task, Arrays& arrays, Seed
 }
 
 void require_that_shortcuts_fail(Workload& workload, const Task& task, const Evidence& base) {
-  Arrays arrays(task, false);
+  TaskArrays arrays(task, false);
   for (const auto& each : {std::pair(Shortcut::zeros, "an answer of zeros"),
                            {Shortcut::poison, "no answer at all"},
                            {Shortcut::guess, "the guess"},

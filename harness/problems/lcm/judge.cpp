@@ -38,7 +38,7 @@ Findings moved_labels(const Findings& labels, cv::Size size, const harness::Vari
 
 Verdict judge_exactly(const Task& task, const Evidence& found,
                       const std::vector<FrameAnswer>& answers, const std::vector<Findings>& truth,
-                      harness::Arrays& arrays) {
+                      harness::TaskArrays& arrays) {
   const bool has_bits = task.operation == "lcm_bits";
   const std::size_t arrays_a_call = task.arrays.size() / task.calls;
   const std::size_t map = has_bits ? 3 : 2;

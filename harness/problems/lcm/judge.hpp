@@ -10,7 +10,7 @@ namespace voxpix::lcm {
 /// `arrays` is the task's, prepared for the sample's seed. `truth` may be empty.
 harness::Verdict judge_exactly(const harness::Task& task, const harness::Evidence& found,
                                const std::vector<FrameAnswer>& answers,
-                               const std::vector<Findings>& truth, harness::Arrays& arrays);
+                               const std::vector<Findings>& truth, harness::TaskArrays& arrays);
 
 /// What a detector by another method must reach.
 struct Bar {

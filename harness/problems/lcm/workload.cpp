@@ -82,7 +82,7 @@ class LcmWorkload final : public harness::Workload {
   /// `cpu` gives the answers for most fresh inputs. The reference checks it once, and settles any
   /// fault.
   Verdict judge_our_method(const Task& task, const Evidence& found) {
-    harness::Arrays& arrays =
+    harness::TaskArrays& arrays =
         arrays_.try_emplace({task.operation, task.guard_bytes}, task, false).first->second;
     arrays.prepare(found.seed);
     if (found.seed == harness::kBaseSeed) {
@@ -161,7 +161,8 @@ class LcmWorkload final : public harness::Workload {
   std::vector<Findings> stand_in_;
   std::optional<Bar> bar_;
   Curves curves_;
-  std::map<std::pair<std::string, std::size_t>, harness::Arrays> arrays_;  // by operation and guard
+  std::map<std::pair<std::string, std::size_t>, harness::TaskArrays>
+      arrays_;  // by operation and guard
   bool trusts_cpu_ = false;
 };
 

@@ -77,7 +77,7 @@ class NdtJudge {
   bool requires_accuracy_;
   bool records_picture_;
   std::map<std::tuple<Backend, ndt::Neighbours, std::size_t>, Replayer> replayers_;
-  std::map<bool, Arrays> arrays_;  // by whether the target moves
+  std::map<bool, TaskArrays> arrays_;  // by whether the target moves
   /// For a missing truth: the reference's answer from the plain guess.
   std::optional<ndt::Result> stand_in_;
   bool trusts_cpu_ = false;
