@@ -66,8 +66,15 @@ run_step() {
   esac
 }
 
+plugins=()
+previous=
+for word; do
+  if [[ $previous == --plugin || $word == --plugin=* ]]; then plugins+=(--plugin "${word#--plugin=}"); fi
+  previous=$word
+done
+
 run_step doctor
-if wanted check; then run_step check; fi
+if wanted check; then run_step check --variant '*' "${plugins[@]}"; fi
 if wanted sweep; then
   run_step sweep "$sweep" -o "$RUN" "$@"
   if ! is_complete "$RUN"; then
@@ -79,7 +86,8 @@ if wanted sanitize; then
   # Beside the awkward inputs under all four tools, memcheck gets one of full size from each image
   # and scan problem.
   twin=$([[ -d $VOXPIX_DATA/clouds/koide_pair && -d $VOXPIX_DATA/photos ]] || echo -generated)
-  run_step sanitize "$sweeps/headline.json" --case "ndt-pair$twin,canny-4k$twin,lcm-frame" -o "$RUN"
+  run_step sanitize "$sweeps/headline.json" --case "ndt-pair$twin,canny-4k$twin,lcm-frame" \
+    "${plugins[@]}" -o "$RUN"
 fi
 if wanted soak; then run_step soak -o "$RUN"; fi
 if wanted report; then

@@ -14,6 +14,7 @@ MUST_AGREE: dict[str, Callable[[Json], object]] = {
     "builds": lambda data: data["build"]["id"],
     "kinds of machine": lambda data: data["machine"],
     "sweeps": lambda data: data["sweep"]["id"],
+    "plug-ins": lambda data: data.get("plugins"),
     "numbers of shards": lambda data: data["shard"]["count"],
 }
 NOT_MERGED = shutil.ignore_patterns("report", "summary.csv", "partial.json", ".*")

@@ -29,6 +29,7 @@ std::vector<Subject> gpu_subjects(const SanitizeOptions& options) {
   if (!options.sweep_file.empty()) {
     harness::Selection selection{{}, options.selection.problems, options.selection.variants};
     if (selection.variants.empty()) selection.variants = {"all"};
+    selection.plugins = options.selection.plugins;
     for (const Subject& subject : all) {
       if (subject.variant->role == harness::Role::plugin)
         selection.plugins.push_back(subject.variant->plugin->path);

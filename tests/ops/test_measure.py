@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -99,6 +100,14 @@ def test_a_mistake_is_refused_before_anything_runs(measure, results, variables, 
     (line,) = finished.stderr.splitlines()
     assert finished.returncode == 2 and message in line
     assert not results.exists()
+
+
+def test_a_plugin_among_the_sweeps_flags_is_checked_too(measure, tmp_path):
+    (tmp_path / "idle.py").write_text("def add(points, offset): pass")
+    sweep = CI.parent / "harness/sweeps/headline.json"
+    flags = "--problem", "add", "--variant", "idle", f"--plugin={tmp_path}/idle.py"
+    finished = measure(*flags, STEPS="check", SWEEP=sweep, PYTHON=sys.executable)
+    assert finished.returncode == 1 and "add idle on awkward" in finished.stdout
 
 
 def test_the_gpu_job_fails_without_a_gpu(measure, results):

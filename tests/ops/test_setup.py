@@ -12,7 +12,8 @@ SETUP = Path(__file__).resolve().parents[2] / "ci/setup.sh"
 def set_up(tmp_path):
     def run(*groups, absent="none"):
         stand_ins = {
-            "dpkg-query": f"echo installed arm64; case $3 in {absent}) ;; *) echo installed all; esac",
+            "dpkg-query": f"echo installed arm64; case $3 in {absent}) exit; esac\n"
+            "echo installed all",
             "dpkg": "echo amd64",
             "apt-get": 'echo "apt-get $*"',
             "sudo": 'exec "$@"',

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 import tarfile
 from pathlib import Path
 
@@ -110,6 +111,13 @@ def test_the_installed_command_sweeps_from_another_folder(prefix, tmp_path):
     run(prefix / "bin/voxpix", "sweep", sweep, "-o", "run", *flags, cwd=tmp_path)
     (record,) = (tmp_path / "run/records").iterdir()
     assert {point["status"] for point in json.loads(record.read_text())["points"]} == {"verified"}
+
+
+def test_the_installed_command_runs_an_installed_example_plugin(prefix, tmp_path):
+    plugin = prefix / "share/voxpix/examples/my_add.py"
+    environment = os.environ | {"PYTHON": sys.executable}
+    output = run(prefix / "bin/voxpix", "check", "--plugin", plugin, cwd=tmp_path, env=environment)
+    assert "trials verified" in output
 
 
 def test_cpack_archives_what_is_installed(build, prefix, tmp_path):

@@ -67,6 +67,7 @@ def sanitize_two(shards):
             "different sweeps",
         ),
         (lambda shards: shards[1].data.update(complete=False), "shard1 is unfinished"),
+        (lambda shards: shards[1].data.update(plugins={"mine": {}}), "different plug-ins"),
         (sanitize_two, "each have a sanitizer.json"),
         (change_a_file, "different versions of a.png"),
     ],
