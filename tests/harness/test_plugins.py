@@ -274,3 +274,17 @@ def test_google_benchmarks_variables_overwrite_nothing(measure, tmp_path, monkey
     monkeypatch.setenv("BENCHMARK_OUT", str(mine))
     assert measure(ADD)[0] == 0
     assert mine.read_text() == "kept"
+
+
+def test_time_for_which_the_job_is_suspended_is_no_time_out(measure):
+    text = """
+import os, signal, time
+def make_add(case):
+    os.kill(os.getppid(), signal.SIGSTOP)
+    time.sleep(4)
+    os.kill(os.getppid(), signal.SIGCONT)
+    time.sleep(0.2)
+    return lambda points, offset: points.__iadd__(offset)
+"""
+    _, points = measure(ADD, {**QUICK, "timeout_s": 3}, paused=text)
+    assert points["paused"]["status"] == "verified"
