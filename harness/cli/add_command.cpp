@@ -46,9 +46,7 @@ std::size_t add_in_floats(CloudTable& table, const Position& offset,
     const Position position = table.position(index);
     if (datasets::is_finite(position)) points.push_back(as_floats(position));
   }
-  ArraySpec cloud =
-      ArraySpec::of<float>(Content::offset_points, {static_cast<std::int64_t>(points.size()), 3});
-  cloud.pitch = cloud.row_bytes = sizeof points[0];
+  const ArraySpec cloud = ArraySpec::of(Content::offset_points, view_points(points));
   const Task task{"add", {}, {{{"offset", std::vector<double>(offset.begin(), offset.end())}}}};
   Instance(variant.entry, task, {{cloud, points.data()}}, execution).run();
   auto next = points.cbegin();

@@ -28,7 +28,7 @@ std::vector<Subject> gpu_subjects(const SanitizeOptions& options) {
   std::vector<Subject> all = subjects_of(options);
   if (!options.sweep_file.empty()) {
     harness::Selection selection{{}, options.selection.problems, options.selection.variants};
-    if (selection.variants.empty()) selection.variants = {"all"};
+    if (selection.variants.empty()) selection.variants = {"*"};
     selection.plugins = options.selection.plugins;
     for (const Subject& subject : all) {
       if (subject.variant->role == harness::Role::plugin)

@@ -69,10 +69,7 @@ ndt::Result align_by_peer(const harness::Variant& peer, ndt::Parameters paramete
                           PointView target, PointView source, const Pose& guess) {
   using namespace harness;
   const auto view = [](PointView cloud) {
-    ArraySpec spec =
-        ArraySpec::of<float>(Content::constant, {static_cast<std::int64_t>(cloud.size), 3});
-    spec.pitch = cloud.stride;
-    return ArrayView(spec, const_cast<float*>(cloud.data));
+    return ArrayView(ArraySpec::of(Content::constant, cloud), const_cast<float*>(cloud.data));
   };
   const ArraySpec pose = ArraySpec::of<double>(Content::output, {4, 4});
   PoseRows start = guess.matrix(), end;
@@ -152,8 +149,9 @@ ExitStatus run_ndt(const NdtOptions& options) {
   const auto& ours = is_peer ? harness::find_variant(harness::ndt_variants(), "cpu") : variant;
   ndt::Registration registration =
       harness::make_registration(ours.entry, parameters, options.execution);
-  registration.set_target(target.points);
-  if (options.search_radius >= 0) {
+  const bool searches = options.search_radius >= 0;
+  if (searches || !is_peer) registration.set_target(target.points);
+  if (searches) {
     guess = best_start(registration, source.points, guess, options.search_radius,
                        parameters.voxel_sizes.front());
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <voxpix/plugin.h>
+#include <voxpix/point_view.hpp>
 
 #include "runner/scope.hpp"
 #include "runner/settings.hpp"
@@ -31,6 +32,12 @@ struct ArraySpec {
     const std::size_t row_bytes = shape.back() * sizeof(T);
     const int code = std::is_floating_point_v<T> ? VOXPIX_FLOAT : VOXPIX_UINT;
     return {content, code, sizeof(T), std::move(shape), row_bytes, row_bytes, base};
+  }
+
+  static ArraySpec of(Content content, PointView cloud) {
+    ArraySpec spec = of(content, {static_cast<std::int64_t>(cloud.size), 3}, cloud.data);
+    spec.pitch = spec.row_bytes = cloud.stride;
+    return spec;
   }
 
   std::size_t rows_a_frame() const { return shape[shape.size() - 2]; }

@@ -46,7 +46,7 @@ std::vector<Subject> corner_subjects(const Selection& selection) {
       if (chosen) subjects.push_back(corner_subject(problem, *variant));
     }
   }
-  if (selection.variants != Names{"all"}) check_patterns(selection.variants, "variant", variants);
+  check_patterns(selection.variants, "variant", variants);
   return subjects;
 }
 

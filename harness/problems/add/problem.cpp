@@ -24,10 +24,7 @@ class AddWorkload final : public Workload {
   }
 
   Task task(const Variant& variant, Placement placement) override {
-    const PointView points = input_.view();
-    ArraySpec cloud = ArraySpec::of(Content::offset_points,
-                                    {static_cast<std::int64_t>(points.size), 3}, points.data);
-    cloud.pitch = cloud.row_bytes = points.stride;
+    const ArraySpec cloud = ArraySpec::of(Content::offset_points, input_.view());
     Task task{"add", {cloud}, settings_.only({"offset", "devices", "split"})};
     task.placement = placement;
     if (settings_.text("input") == "special_values") {

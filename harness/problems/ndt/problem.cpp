@@ -11,13 +11,6 @@ namespace {
 
 using Numbers = std::vector<double>;
 
-ArraySpec cloud_of(Content content, const PaddedPoints& points) {
-  ArraySpec spec = ArraySpec::of(content, {static_cast<std::int64_t>(points.size()), 3},
-                                 reinterpret_cast<const float*>(points.data()));
-  spec.pitch = spec.row_bytes = sizeof points[0];
-  return spec;
-}
-
 ArraySpec on_host(Content content, std::vector<std::int64_t> shape, const double* base = nullptr) {
   ArraySpec spec = ArraySpec::of(content, std::move(shape), base);
   spec.stays_on_host = true;
@@ -50,8 +43,8 @@ class NdtWorkload final : public Workload {
     Names operations = {"ndt_" + name};
     if (input_.task == NdtTask::align) operations.emplace_back("ndt");
     Task task{variant.choose(operations, "does not do the task `" + name + "`"),
-              {cloud_of(Content::target_points, input_.target),
-               cloud_of(Content::source_points, input_.sources[0])},
+              {ArraySpec::of(Content::target_points, view_points(input_.target)),
+               ArraySpec::of(Content::source_points, view_points(input_.sources[0]))},
               settings_.only({"voxel_sizes", "neighbours", "stop_at", "devices", "split"}),
               spread(placement)};
     task.placement = placement;
@@ -69,7 +62,7 @@ class NdtWorkload final : public Workload {
     task.arrays.push_back(
         on_host(Content::output, {solves + 1, sizeof(SolveDetails) / sizeof(double)}));
     for (std::size_t at = 1; at < input_.sources.size(); ++at) {
-      task.arrays.push_back(cloud_of(Content::source_points, input_.sources[at]));
+      task.arrays.push_back(ArraySpec::of(Content::source_points, view_points(input_.sources[at])));
     }
     return task;
   }
