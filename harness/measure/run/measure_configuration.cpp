@@ -48,7 +48,14 @@ bool pick_tuning(WorkerPool& workers, LoadedInput& input, Configuration configur
   const Variant& variant = *configuration.variant;
   configuration.utilisation = false;
   Run run{Mode::timed, 0, sampling, {variant.tunes_block ? 3 : 30}};
+  if (!variant.tunes_block) {
+    // One or two samples would not show a tuning that is right only by luck.
+    constexpr double kSamples = 30, kSeconds = 2;
+    run.sampling.min_samples = run.sampling.max_samples = kSamples;
+    run.sampling.budget_s = std::max(sampling.budget_s, kSeconds);
+  }
   Json tried = Json::array(), failure;
+  bool best_misses = true;
   double least = INFINITY;
   for (const int tuning : variant.tunings) {
     configuration.block = tuning;
@@ -58,7 +65,11 @@ bool pick_tuning(WorkerPool& workers, LoadedInput& input, Configuration configur
     Json& trial = tried.emplace_back(Json{{"block", tuning}, {"status", status}});
     if (has_samples(status))
       trial["median_ms"] = rounded(median(reply.at("repeat").at("samples_ms")));
-    if (status == "verified" && trial["median_ms"] < least) {
+    const bool misses = status == "verified" && !variant.tunes_block &&
+                        reply.at("accuracy").contains("missed_share");
+    if (status == "verified" &&
+        std::pair(misses, trial["median_ms"].get<double>()) < std::pair(best_misses, least)) {
+      best_misses = misses;
       least = trial["median_ms"];
       entry["block"] = tuning;
       if (!variant.tunes_block)
