@@ -48,6 +48,10 @@ std::unique_ptr<lcm::detail::Engine> make_lcm(const lcm::Parameters& parameters,
 
 }  // namespace
 
+void wait(const Execution& execution) {
+  if (execution.backend == Backend::cuda) device::synchronize(execution.stream, execution.device);
+}
+
 add::Adder::Adder(const Parameters& parameters, const Execution& execution) {
   using namespace add::detail;
   const voxpix::detail::DefaultFloatEnvironment floats;

@@ -104,6 +104,12 @@ void Detector::detect(ImageView<const std::uint16_t> image, ImageView<std::uint8
   check_and_detect<std::uint16_t>(*engine_, {image, edges, maps});
 }
 
+void Detector::set_thresholds(double low, std::optional<double> high) {
+  const voxpix::detail::DefaultFloatEnvironment floats;
+  detail::check_parameters({low, high});
+  engine_->set_thresholds(low, high);
+}
+
 void Detector::reserve(int width, int height, int frames, Memory memory) {
   const voxpix::detail::DefaultFloatEnvironment floats;
   voxpix::detail::check_image_size({width, height, frames, memory}, "image");

@@ -27,11 +27,19 @@ struct Job {
 /// One way of finding edges. Its parameters and jobs have passed the checks below.
 class Engine {
  public:
+  explicit Engine(const Parameters& parameters) : parameters_(parameters) {}
   virtual ~Engine() = default;
   virtual void detect(const Job<std::uint8_t>& job) = 0;
   virtual void detect(const Job<std::uint16_t>& job) = 0;
   virtual void reserve(const voxpix::detail::ImageSize& /*size*/) {}
   virtual void set_stream(Stream /*stream*/) {}
+
+  void set_thresholds(double low, std::optional<double> high) {
+    parameters_ = {low, high, parameters_.norm};
+  }
+
+ protected:
+  Parameters parameters_;
 };
 
 using EngineFactory = std::unique_ptr<Engine>(const Parameters&, const Execution&);
@@ -40,6 +48,7 @@ using EngineFactory = std::unique_ptr<Engine>(const Parameters&, const Execution
 template <class Derived>
 class EngineFor : public Engine {
  public:
+  using Engine::Engine;
   void detect(const Job<std::uint8_t>& job) final { static_cast<Derived*>(this)->run(job); }
   void detect(const Job<std::uint16_t>& job) final { static_cast<Derived*>(this)->run(job); }
 };

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include <voxpix/edge_types.hpp>
 #include <voxpix/error.hpp>
@@ -31,8 +32,11 @@ class Detector {
   void detect(ImageView<const std::uint16_t> image, ImageView<std::uint8_t> edges,
               const GradientMaps& maps = {});
 
+  /// Changes those two Parameters for later calls.
+  void set_thresholds(double low, std::optional<double> high = {});
+
   /// Allocates now what images up to this size need, if they and their edges lie in `memory`.
-  /// Gradient maps in host memory take more, at their first use.
+  /// Gradient maps in host memory take more at their first use, and so does a new hysteresis.
   void reserve(int width, int height, int frames = 1, Memory memory = Memory::host);
 
   /// Orders later calls on `stream`, after all that this object has queued on its present one,

@@ -22,4 +22,8 @@ struct Execution {
   int device = -1;  ///< The GPU, as CUDA numbers them; -1 is the building thread's current one
 };
 
+/// Returns when all work on an object's stream is done: `wait(detector.execution())`. Only `cuda`
+/// has any to wait for.
+void wait(const Execution& execution);
+
 }  // namespace voxpix

@@ -74,6 +74,12 @@ void fill(void* to, int byte, std::size_t bytes, Stream stream) {
 
 void synchronize(Stream stream) { VOXPIX_CUDA_CHECK(cudaStreamSynchronize(stream)); }
 
+void synchronize(Stream stream, int ordinal) {
+  require_own_context();
+  const ScopedDevice scope(ordinal < 0 ? current_device() : ordinal);
+  synchronize(stream);
+}
+
 Stream create_stream() {
   Stream stream = nullptr;
   VOXPIX_CUDA_CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));

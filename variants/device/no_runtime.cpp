@@ -25,6 +25,7 @@ void copy_rows(void*, std::size_t, const void*, std::size_t, std::size_t, std::s
 }
 void fill(void*, int, std::size_t, Stream) { refuse(); }
 void synchronize(Stream) { refuse(); }
+void synchronize(Stream, int) { refuse(); }
 Stream create_stream() { refuse(); }
 void destroy_stream(Stream) noexcept {}
 

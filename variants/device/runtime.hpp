@@ -43,6 +43,8 @@ void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t fro
 void fill(void* to, int byte, std::size_t bytes, Stream stream);
 
 void synchronize(Stream stream);
+/// The same for a stream of any GPU, whose default streams all have one handle.
+void synchronize(Stream stream, int ordinal);
 
 /// A stream that does not wait for the default stream.
 Stream create_stream();

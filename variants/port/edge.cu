@@ -45,7 +45,7 @@ class Plane {
 class Port final : public EngineFor<Port> {
  public:
   Port(const port::Toolkit& toolkit, const Parameters& parameters, const Execution& execution)
-      : parameters_(parameters),
+      : EngineFor(parameters),
         block_(execution.block > 0 ? execution.block : kPlainBlock),
         image_(toolkit),
         magnitudes_(toolkit),
@@ -89,7 +89,6 @@ class Port final : public EngineFor<Port> {
     grid.run("settle_weak_pixels", plain::settle_weak_pixels, job.edges, sets);
   }
 
-  Parameters parameters_;
   int block_;
   Plane image_;
   Plane magnitudes_;

@@ -12,7 +12,7 @@ namespace {
 /// cv::Canny's definition, one step after another.
 class Reference final : public EngineFor<Reference> {
  public:
-  explicit Reference(const Parameters& parameters) : parameters_(parameters) {}
+  explicit Reference(const Parameters& parameters) : EngineFor(parameters) {}
 
   template <class Pixel>
   void run(const Job<Pixel>& job) {
@@ -126,7 +126,6 @@ class Reference final : public EngineFor<Reference> {
     }
   }
 
-  Parameters parameters_;
   int width_ = 0;
   int height_ = 0;
   std::vector<double> magnitudes_;  // integers below 2^53, so exact

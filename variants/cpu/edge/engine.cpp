@@ -55,7 +55,7 @@ void compute_maps(const Job<Pixel>& job, Norm norm, Band band) {
 class Cpu final : public EngineFor<Cpu> {
  public:
   Cpu(const Parameters& parameters, const Execution& execution)
-      : parameters_(parameters), scratch_(voxpix::detail::thread_count(execution)) {}
+      : EngineFor(parameters), scratch_(voxpix::detail::thread_count(execution)) {}
 
   template <class Pixel>
   void run(const Job<Pixel>& job) {
@@ -107,7 +107,6 @@ class Cpu final : public EngineFor<Cpu> {
     }
   }
 
-  Parameters parameters_;
   std::vector<RowScratch> scratch_;  // one for each thread
   BitPlanes planes_;
 };

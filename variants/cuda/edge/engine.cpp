@@ -9,7 +9,7 @@ namespace voxpix::edge::detail {
 using voxpix::detail::ImageSize;
 
 CudaEngine::CudaEngine(const Parameters& parameters, const Execution& execution, Suppress* suppress)
-    : parameters_(parameters), suppress_(suppress), block_(execution.block), queue_(execution) {
+    : EngineFor(parameters), suppress_(suppress), block_(execution.block), queue_(execution) {
   const auto call = queue_.begin_call();
   starts_early_ = kernels_can_start_early();
 }

@@ -23,7 +23,6 @@ class CudaEngine final : public EngineFor<CudaEngine> {
   void queue_kernels(const Job<Pixel>& job);
   Hysteresis reserve_hysteresis(const voxpix::detail::ImageSize& size);
 
-  Parameters parameters_;
   Suppress* suppress_;
   int block_;
   device::Queue queue_;
