@@ -7,7 +7,7 @@ VOXPIX_DATA ?= $(CURDIR)/data
 JOBS ?= $(shell nproc)
 export BUILD VOXPIX VOXPIX_DATA
 
-.PHONY: all configure python latex reproduce measure report paper compare datasets peers test test-aarch64 package lint
+.PHONY: all configure python latex reproduce measure report paper compare datasets peers test test-wheel test-aarch64 package wheel lint
 .NOTPARALLEL:
 
 all: configure
@@ -59,6 +59,13 @@ test: configure
 	cmake --build $(BUILD) --parallel $(JOBS)
 	OMP_WAIT_POLICY=passive ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 	OMP_WAIT_POLICY=passive ci/python.sh -m pytest -q
+	$(if $(filter asan,$(PRESET)),,$(MAKE) test-wheel)
+
+# Without WHEEL: a wheel for this build's cards alone, whose code ccache already has.
+test-wheel: all
+	@ci/setup.sh wheel wheel-test
+	$(if $(WHEEL),,ci/wheel.sh $(BUILD)/wheel --like $(BUILD))
+	ci/test_wheel.sh $(or $(WHEEL),$(BUILD)/wheel/*.whl)
 
 # The library alone, cross-compiled, with its tests under qemu.
 test-aarch64:
@@ -71,7 +78,12 @@ package:
 	$(MAKE) PRESET=package BUILD=build-package
 	cpack --config build-package/CPackConfig.cmake -B build-package
 
-lint: configure
+wheel:
+	@ci/setup.sh wheel
+	ci/wheel.sh dist
+
+lint:
 	@ci/setup.sh lint
+	$(MAKE) configure CMAKE_FLAGS="$(CMAKE_FLAGS) -DVOXPIX_PYTHON=ON"
 	ci/lint_workflows.sh
 	ci/lint.sh

@@ -21,9 +21,9 @@ PATH=$PWD/.venv/bin:$PATH
 
 matching '\.(cpp|h|hpp|cu|cuh)$' | xargs -r clang-format --dry-run --Werror
 matching '\.sh$|^\.ci/run$' | xargs -r shellcheck
-matching '\.py$' | xargs -r ruff check --quiet
-matching '\.py$' | xargs -r ruff format --quiet --diff
-matching '\.py$' | sed '/^tests\//d' | xargs -r mypy
+matching '\.pyi?$' | xargs -r ruff check --quiet
+matching '\.pyi?$' | xargs -r ruff format --quiet --diff
+matching '\.pyi?$' | sed '/^tests\//d' | xargs -r mypy
 
 # The pinned CMake is the oldest that the library supports.
 if [[ -n $(matching 'CMakeLists|CMakePresets|\.cmake$') ]]; then

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the apt packages that the named groups need and this machine lacks.
-#   ci/setup.sh build python test lint peers datasets latex slurm aarch64
+#   ci/setup.sh build python test lint peers wheel wheel-test datasets latex slurm aarch64
 set -euo pipefail
 
 declare -A groups=(
@@ -11,7 +11,9 @@ declare -A groups=(
   [test]="python3-pytest python3-pil git poppler-utils"
   [datasets]="python3 ca-certificates"
   [peers]="python3-venv"
-  [lint]="python3-venv git"
+  [wheel]="build-essential cmake ninja-build ccache libeigen3-dev libhwy-dev python3-dev python3-venv"
+  [wheel-test]="python3-numpy python3-opencv python3-pytest python3-torch python3-venv"
+  [lint]="python3-dev python3-venv git"
   [aarch64]="g++-aarch64-linux-gnu qemu-user googletest libhwy-dev:arm64 libstdc++6:arm64
              libgomp1:arm64"
   [latex]="texlive-latex-recommended texlive-fonts-recommended"

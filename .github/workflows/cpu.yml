@@ -23,6 +23,7 @@ jobs:
           - {job: lint, image: "nvidia/cuda:13.0.1-devel-ubuntu24.04"}
           - {job: test, image: "nvidia/cuda:13.0.1-devel-ubuntu24.04"}
           - {job: package, image: "nvidia/cuda:13.0.1-devel-ubuntu24.04"}
+          - {job: wheel, image: "nvidia/cuda:13.0.1-devel-ubuntu24.04"}
           - {job: asan, image: "debian:12"}
           - {job: aarch64, image: "debian:12"}
     container:
@@ -46,3 +47,8 @@ jobs:
         with:
           init-shell: none
       - run: ci/hosted.sh ${{ matrix.job }}
+      - uses: actions/upload-artifact@v4
+        if: matrix.job == 'wheel'
+        with:
+          name: wheel
+          path: dist/*.whl

@@ -100,6 +100,20 @@ TEST_P(Edge, FindsTheSameEdgesInNoise) {
   check(random_values<std::uint16_t>(deep.size(), 65536), deep, 257);
 }
 
+TEST_P(Edge, TakesNewThresholdsBetweenCalls) {
+  const Layout layout{67, 33};
+  const auto pixels = random_values<std::uint8_t>(layout.size(), 256);
+  std::vector<std::uint8_t> edges(layout.size());
+  edge::Detector detector({1, {}, edge::Norm::l2}, execution());
+  for (const edge::Parameters& next :
+       {edge::Parameters{100, 600, edge::Norm::l2}, {300, {}, edge::Norm::l2}}) {
+    detector.set_thresholds(next.low, next.high);
+    EXPECT_THROW(detector.set_thresholds(5, NAN), InvalidArgument);
+    detector.detect(layout.view(pixels.data()), layout.view(edges.data()));
+    EXPECT_EQ(edges, std::get<0>(edges_and_maps(pixels, layout, Memory::host, next, kReference)));
+  }
+}
+
 // It is too long for the flood, and so reaches the union-find.
 TEST_P(Edge, FollowsAWeakEdgeThatWindsThroughTheImage) {
   const Layout layout{197, 95};

@@ -113,6 +113,16 @@ def test_pcl_root_beats_the_system_and_brings_its_alignment(tmp_path):
         assert "-DEIGEN_MAX_ALIGN_BYTES=32" in unit["command"] and "avx" not in unit["command"]
 
 
+@pytest.mark.parametrize(
+    ("absent", "package"), [("Eigen3", "libeigen3-dev"), ("hwy", "libhwy-dev")]
+)
+def test_one_line_names_a_missing_library(tmp_path, absent, package):
+    flags = "-DVOXPIX_CUDA=OFF", "-DVOXPIX_HARNESS=OFF", f"-DCMAKE_DISABLE_FIND_PACKAGE_{absent}=ON"
+    command = [CMAKE, "-S", ROOT, "-B", tmp_path, *flags]
+    finished = subprocess.run(command, capture_output=True, text=True)
+    assert finished.returncode != 0 and f": apt install {package}\n" in finished.stderr
+
+
 def test_the_commit_is_dirty_with_an_untracked_source_and_known_in_anothers_clone(tmp_path):
     source, header = tmp_path / "clone", tmp_path / "commit.hpp"
     (source / "harness").mkdir(parents=True)

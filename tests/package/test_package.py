@@ -93,7 +93,7 @@ def test_the_library_exports_only_its_api(prefix):
     owners = {re.sub(r"(::(Adder|Detector|Registration))::.*|\(.*", r"\1", s) for s in symbols}
     assert {owner.removeprefix("voxpix::") for owner in owners} == {
         *("add::Adder", "edge::Detector", "lcm::Detector"),
-        *("ndt::Registration", "ndt::guesses_around", "ndt::to_string"),
+        *("ndt::Registration", "ndt::guesses_around", "ndt::to_string", "wait"),
     }
 
 

@@ -90,6 +90,14 @@ TEST_F(Streams, ANewStreamWaitsForTheOldOnesWork) {
   EXPECT_TRUE(is_busy(first.get()));
 }
 
+TEST_F(Streams, WaitReturnsOnceTheObjectsStreamIsIdle) {
+  const add::Adder adder({}, on_first());
+  const auto pause = [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(50)); };
+  VOXPIX_CUDA_CHECK(cudaLaunchHostFunc(first.get(), pause, nullptr));
+  wait(adder.execution());
+  EXPECT_FALSE(is_busy(first.get()));
+}
+
 TEST_F(Streams, GrowingDoesNotWaitForAnotherStream) {
   const auto expected = AllAlgorithms(on_first(), 20).run(300);  // which loads the kernels
   AllAlgorithms all(on_first(), 20);
