@@ -1,6 +1,6 @@
 // A plug-in in CUDA, whose block size the harness tunes:
-//   nvcc -arch=native -lineinfo -shared -Xcompiler -fPIC -I PREFIX/include my_cuda_add.cu -o
-//   my_cuda_add.so voxpix check --plugin my_cuda_add.so
+//   nvcc -arch=native -lineinfo -shared -Xcompiler -fPIC -IPREFIX/include my_cuda_add.cu -o mine.so
+//   voxpix check --plugin mine.so
 #include <voxpix/plugin.h>
 
 static __global__ void shift(float* points, int64_t count, int64_t stride, float3 offset) {

@@ -9,5 +9,5 @@ DEVICE = "cuda"
 
 
 def edge(image: Any, low: float, high: float, l2: bool) -> Any:
-    view = kornia_rs.image.Image.from_dlpack(cupy.ascontiguousarray(image))
+    view = kornia_rs.image.Image.from_dlpack(cupy.ascontiguousarray(image).reshape(*image.shape, 1))
     return kornia_rs.imgproc.canny(view, low, high, l2)
