@@ -12,7 +12,7 @@ declare -A groups=(
   [datasets]="python3 ca-certificates"
   [peers]="python3-venv"
   [wheel]="build-essential cmake ninja-build ccache libeigen3-dev libhwy-dev python3-dev python3-venv"
-  [wheel-test]="python3-numpy python3-opencv python3-pytest python3-torch python3-venv"
+  [wheel-test]="python3-numpy python3-opencv python3-pytest python3-scipy python3-torch python3-venv"
   [lint]="python3-dev python3-venv git"
   [aarch64]="g++-aarch64-linux-gnu qemu-user googletest libhwy-dev:arm64 libstdc++6:arm64
              libgomp1:arm64"

@@ -30,10 +30,11 @@ class Entry:
     licence: str
     sha256: str
     count: int = 0
+    first: int = 1
 
     def members(self) -> dict[str, str]:
         """Each file's source, by its name."""
-        numbers = range(1, max(self.count, 1) + 1)
+        numbers = range(self.first, self.first + max(self.count, 1))
         return {self.name.format(n=n): self.source.format(n=n) for n in numbers}
 
     def is_intact_in(self, folder: Path) -> bool:

@@ -2,7 +2,7 @@ include(GoogleTest)
 set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
 # The library's own tests need neither PCL nor OpenCV, so they also run cross-compiled.
-add_library(voxpix_conformance OBJECT library/conformance_test.cpp)
+add_library(voxpix_conformance OBJECT library/conformance_test.cpp library/mapping_test.cpp)
 voxpix_set_flags(voxpix_conformance)
 target_include_directories(voxpix_conformance PUBLIC . ${PROJECT_SOURCE_DIR}/variants)
 target_link_libraries(voxpix_conformance PUBLIC voxpix_algorithms GTest::gmock GTest::gmock_main)

@@ -2,11 +2,14 @@
 #include <voxpix/edge.hpp>
 #include <voxpix/lcm.hpp>
 #include <voxpix/ndt.hpp>
+#include <voxpix/voxel_filter.hpp>
 
 #include "common/float_environment.hpp"
 #include "cpu/threads.hpp"
 #include "device/runtime.hpp"
 #include "engines.hpp"
+#include "ndt/map_file.hpp"
+#include "ndt/tracking.hpp"
 
 // The public classes' constructors: the one place where an algorithm meets its variants.
 namespace voxpix {
@@ -37,7 +40,8 @@ Factory* choose(const Execution& execution, Factory* reference, Factory* cpu, Fa
 ndt::detail::Engine make_ndt(const ndt::Parameters& parameters, const Execution& execution) {
   using namespace ndt::detail;
   const detail::DefaultFloatEnvironment floats;
-  return choose(execution, make_reference, make_cpu, make_cuda)(parameters, execution);
+  const Execution chosen = settled(execution);
+  return choose(chosen, make_reference, make_cpu, make_cuda)(parameters, chosen);
 }
 
 std::unique_ptr<lcm::detail::Engine> make_lcm(const lcm::Parameters& parameters,
@@ -72,6 +76,28 @@ lcm::Detector::Detector(const Parameters& parameters, const Execution& execution
     : Detector(parameters, settled(execution), make_lcm) {}
 
 ndt::Registration::Registration(const Parameters& parameters, const Execution& execution)
-    : Registration(make_ndt(parameters, settled(execution))) {}
+    : Registration(make_ndt(parameters, execution)) {}
+
+ndt::VoxelFilter::VoxelFilter(double leaf, const Execution& execution)
+    : VoxelFilter(leaf, make_ndt({}, execution)) {}
+
+ndt::Map::Map(const Parameters& parameters, const Execution& execution)
+    : Map(make_ndt(parameters, execution)) {}
+
+ndt::Map ndt::Map::load(const std::filesystem::path& file, const Execution& execution) {
+  const voxpix::detail::DefaultFloatEnvironment floats;
+  const detail::MapFile contents = detail::read_map(file);
+  return {make_ndt(contents.parameters, execution), contents};
+}
+
+ndt::Tracker::Tracker(const TrackerParameters& parameters, const Execution& execution)
+    : tracking_(std::make_unique<detail::Tracking>(make_ndt, nullptr, parameters, execution)) {}
+
+ndt::Tracker::Tracker(std::shared_ptr<const Map> map, const TrackerParameters& parameters,
+                      const std::optional<Execution>& execution) {
+  if (map == nullptr) throw InvalidArgument("map: the pointer is null");
+  const Execution chosen = execution.value_or(map->execution());
+  tracking_ = std::make_unique<detail::Tracking>(make_ndt, std::move(map), parameters, chosen);
+}
 
 }  // namespace voxpix

@@ -1,32 +1,24 @@
 #pragma once
 
-#include <array>
-
-#include "ndt/solution.hpp"
+#include "ndt/uncertainty.hpp"
 
 namespace voxpix::ndt::detail {
 
-struct Inputs {
-  std::size_t source_size;
-  std::size_t target_size;
-  Counts counts;
-};
+/// A solve's quality figures and status, before its soft directions are probed.
+struct Assessment {
+  /// The solve ended at `level`, on a map that was given `target_size` points.
+  Assessment(const Solution& solution, const Counts& counts, std::size_t target_size,
+             const Parameters& parameters, int level);
 
-/// A direction with so little curvature that the voxels' grid alone might explain it. Open ground
-/// with a few trees has such directions too, so only a look to either side can tell.
-struct SoftDirection {
-  Vector6 stride;  // about the source's origin
-  std::array<Pose, 2> aside;
-};
+  /// How well the scene's surfaces hold the pose, in the direction in which they do so least.
+  /// Unlike the score, this is earned neither by flat ground nor by a lidar's rings.
+  double support() const { return uncertainty.facing() * result.agreement * result.agreement; }
 
-/// A result whose soft directions have yet to be probed.
-struct Assessment : Result {
-  std::array<SoftDirection, 6> soft;  // the softest first
-  int soft_count = 0;
-};
+  /// Records that a probe found a soft direction to be weak.
+  void add_weak(const SoftDirection& soft);
 
-/// Gives a solve that ended at `level` its quality figures and its status.
-Assessment assess(const Solution& solution, const Inputs& inputs, const Parameters& parameters,
-                  int level);
+  Result result;
+  Uncertainty uncertainty;
+};
 
 }  // namespace voxpix::ndt::detail

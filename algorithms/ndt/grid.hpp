@@ -34,11 +34,6 @@ VOXPIX_HD bool in_reach(const Float3& cell) {
          std::fabs(cell.z) <= kCellReach;
 }
 
-/// Whether a target point goes into the map. The finest level has the shortest reach.
-VOXPIX_HD bool is_mappable(const Float3& p, const Levels& levels) {
-  return is_usable(p) && in_reach(cell_of(p, levels.at[levels.count - 1]));
-}
-
 VOXPIX_HD constexpr CellKey key_offset(long long x, long long y, long long z) {
   return static_cast<CellKey>(x + y * (1LL << 21) + z * (1LL << 42));
 }

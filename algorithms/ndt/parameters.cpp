@@ -44,21 +44,36 @@ void check_parameters(const Parameters& parameters) {
   check_stopping(parameters.max_iterations, parameters.tolerance);
   check_range("min_matched_share", parameters.min_matched_share, 0, 1);
   check_range("min_fit", parameters.min_fit, 0, 1);
+  check_range("min_agreement", parameters.min_agreement, 0, 1);
   check_range("min_stiffness", parameters.min_stiffness, 0, 1);
   check_range("outlier_ratio", parameters.outlier_ratio, 0.001, 0.999);
   check_range("min_voxel_points", parameters.min_voxel_points, 3, 1e9);
 }
 
-void check_guess(const Pose& guess) {
+void check_count(std::size_t points, const char* name) {
+  if (points <= kMaxPoints) return;
+  throw InvalidArgument(std::string(name) + ": more than " + std::to_string(kMaxPoints) +
+                        " points");
+}
+
+void check_cloud(PointView cloud, const char* name) {
+  voxpix::detail::check_points(cloud, name);
+  check_count(cloud.size, name);
+}
+
+void check_leaf(double leaf) { check_range("the leaf", leaf, 1e-6, 1e6); }
+
+void check_guess(const Pose& guess, const char* name) {
   constexpr double kFloatNoise = 1e-5;  // as inverting a matrix of floats leaves it
   if (!((guess.matrix().row(3) - Eigen::RowVector4d::UnitW()).norm() < kFloatNoise)) {
-    throw InvalidArgument("the guess's last row is not 0 0 0 1; is its matrix transposed?");
+    throw InvalidArgument(std::string(name) +
+                          "'s last row is not 0 0 0 1; is its matrix transposed?");
   }
   const Eigen::Matrix3d turn = guess.linear();
   if (!(guess.translation().array().abs() < 1e30).all() ||
       !((turn * turn.transpose() - Eigen::Matrix3d::Identity()).norm() < 1e-2) ||
       turn.determinant() < 0) {
-    throw InvalidArgument("the guess is not a finite rigid motion");
+    throw InvalidArgument(std::string(name) + " is not a finite rigid motion");
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <voxpix/ndt_types.hpp>
+#include <voxpix/point_view.hpp>
 
 #include "ndt/plan.hpp"
 
@@ -9,7 +10,10 @@ namespace voxpix::ndt::detail {
 /// Throws InvalidArgument, naming the parameter.
 void check_parameters(const Parameters& parameters);
 void check_stopping(int max_iterations, double tolerance);
-void check_guess(const Pose& guess);
+void check_count(std::size_t points, const char* name);
+void check_cloud(PointView cloud, const char* name);
+void check_leaf(double leaf);
+void check_guess(const Pose& guess, const char* name = "the guess");
 
 /// PCL's -d1: the most that one point and one voxel can score.
 double peak_score(double voxel_size, double outlier_ratio);

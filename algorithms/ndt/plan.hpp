@@ -9,6 +9,7 @@ namespace voxpix::ndt::detail {
 constexpr int kMaxLevels = 8;
 constexpr std::uint32_t kMaxPoints = 1U << 28;
 constexpr std::uint32_t kMaxGuesses = 1U << 20;
+constexpr std::uint32_t kMaxCheckedGuesses = 16;
 
 /// One voxel size's constants.
 struct Level {
@@ -38,6 +39,13 @@ struct Sample {
 
   VOXPIX_HD Sample(std::uint32_t points, bool coarse)
       : stride(coarse ? coarse_stride(points) : 1), size(points / stride) {}
+
+  /// One of every `stride`.
+  VOXPIX_HD static Sample every(std::uint32_t stride, std::uint32_t points) {
+    Sample sample(points / stride, false);
+    sample.stride = stride;
+    return sample;
+  }
 
   /// A quarter of the points, but about 500 at least and about 4,096 at most.
   VOXPIX_HD static std::uint32_t coarse_stride(std::uint32_t points) {

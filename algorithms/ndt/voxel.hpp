@@ -1,16 +1,28 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 
 #include "ndt/grid.hpp"
 
 namespace voxpix::ndt::detail {
 
+/// The surface through a voxel's points, for the check of a pose. All is in fixed point.
+struct Plane {
+  static constexpr float kNormalUnit = 32767;
+  static constexpr float kUnit = 65535;
+
+  std::int16_t normal[3];
+  std::uint16_t weight;     // of a point, which is less where the points crowd
+  std::uint16_t breadth;    // 1 if they cover an area, and near 0 if they lie on a line
+  std::uint16_t thickness;  // their deviation along the normal, in voxel sizes
+};
+
 /// A voxel's Gaussian, with d2 folded into the inverse covariance. Three 16-byte loads fetch it.
 struct alignas(16) Voxel {
   Float3 mean;
   Symmetric3<float> precision;
-  float unused[3];
+  Plane plane;
 };
 
 /// Sums of a voxel's points and their products. Integers add up the same in any order.
@@ -25,6 +37,24 @@ struct Moments {
     VOXPIX_UNROLL
     for (int i = 0; i < kCount; ++i) sums[i] += other.sums[i];
     return *this;
+  }
+};
+
+/// What a map keeps of an occupied cell, even of one with too few points to be a voxel.
+struct Cell {
+  /// A cell forgets most of what it has seen at this count, so that its sums never overflow.
+  static constexpr unsigned kMaxCount = 1U << 27;
+
+  Moments moments;
+  CellKey key;
+  unsigned points;
+  unsigned level;
+
+  VOXPIX_HD void shrink_if_full() {
+    if (points < kMaxCount) return;
+    const double share = static_cast<double>(points / 4) / points;
+    points /= 4;
+    for (long long& sum : moments.sums) sum = static_cast<long long>(sum * share);
   }
 };
 
@@ -63,6 +93,26 @@ VOXPIX_HD void jacobi_rotate(float& pp, float& qq, float& pq, float& pr, float& 
   q_axis = sine * old_p_axis + cosine * q_axis;
 }
 
+/// `variances` are along `axes`, in voxel sizes.
+VOXPIX_HD Plane fit_plane(const float (&variances)[3], const Float3 (&axes)[3], unsigned count) {
+  constexpr float kWide = 0.02F;  // a quarter of an evenly filled voxel's variance
+
+  const float low = std::fmin(variances[0], variances[1]);
+  const float high = std::fmax(variances[0], variances[1]);
+  const float across = std::fmax(std::fmin(low, variances[2]), 0.0F);
+  const float width = std::fmin(std::fmax(low, std::fmin(high, variances[2])) / kWide, 1.0F);
+  const Float3 normal = variances[2] < low ? axes[2] : variances[1] < high ? axes[1] : axes[0];
+  const auto rounded = [](float value) { return static_cast<int>(std::rint(value)); };
+  Plane plane;
+  plane.normal[0] = rounded(Plane::kNormalUnit * normal.x);
+  plane.normal[1] = rounded(Plane::kNormalUnit * normal.y);
+  plane.normal[2] = rounded(Plane::kNormalUnit * normal.z);
+  plane.weight = rounded(Plane::kUnit * inverse_sqrt(count));
+  plane.breadth = rounded(Plane::kUnit * width * width);
+  plane.thickness = rounded(Plane::kUnit * std::sqrt(across));
+  return plane;
+}
+
 /// Returns false for a voxel with no spread, which the map leaves out.
 VOXPIX_HD bool fit_voxel(const Moments& moments, unsigned count, CellKey key, const Level& level,
                          Voxel& voxel) {
@@ -94,7 +144,11 @@ VOXPIX_HD bool fit_voxel(const Moments& moments, unsigned count, CellKey key, co
     return static_cast<float>(((cell + 0.5) * Moments::kSteps + sum * per_point) * step);
   };
   const Vector3<int> cell = cell_from_key(key);
-  voxel = {{mean(cell.x, sums[0]), mean(cell.y, sums[1]), mean(cell.z, sums[2])}, {}, {}};
+  constexpr auto kToSizes = static_cast<float>(1 / (Moments::kSteps * Moments::kSteps));
+  const float relative[3] = {kToSizes * c.xx, kToSizes * c.yy, kToSizes * c.zz};
+  voxel = {{mean(cell.x, sums[0]), mean(cell.y, sums[1]), mean(cell.z, sums[2])},
+           {},
+           fit_plane(relative, axes, count)};
   VOXPIX_UNROLL
   for (int i = 0; i < 3; ++i) {
     const float raised = std::fmax(variances[i], kMinVarianceRatio * largest);
@@ -102,6 +156,12 @@ VOXPIX_HD bool fit_voxel(const Moments& moments, unsigned count, CellKey key, co
     add_outer(voxel.precision, (level.sharpness / variance) * axes[i], axes[i]);
   }
   return true;
+}
+
+/// Returns false for a cell that is no voxel.
+VOXPIX_HD bool fit_voxel(const Cell& cell, const Level& level, Voxel& voxel) {
+  return cell.points >= level.min_points &&
+         fit_voxel(cell.moments, cell.points, cell.key, level, voxel);
 }
 
 }  // namespace voxpix::ndt::detail

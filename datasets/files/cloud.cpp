@@ -50,6 +50,31 @@ std::array<float, 4> relative_to(const Position& origin, const Position& positio
   return point;
 }
 
+/// Of the finite points, under the names that lidars' drivers use.
+std::vector<float> read_phases(const CloudTable& table) {
+  const auto field = std::find_if(table.fields.begin(), table.fields.end(), [](const Field& each) {
+    constexpr std::array kNames{"t", "time", "timestamp", "time_stamp", "offset_time"};
+    return each.count == 1 && std::count(kNames.begin(), kNames.end(), each.name) != 0;
+  });
+  if (field == table.fields.end()) return {};
+  std::vector<double> times;
+  double first = INFINITY, last = -first;
+  for (std::size_t index = 0; index < table.size(); ++index) {
+    const Position position = table.position(index);
+    if (!is_finite(position)) continue;
+    const double time =
+        times.emplace_back(load_double(table.point(index) + field->offset, field->type));
+    if (is_no_return(position) || !std::isfinite(time)) continue;
+    first = std::min(first, time);
+    last = std::max(last, time);
+  }
+  if (!(first < last)) return {};
+  std::vector<float> phases(times.size());
+  std::transform(times.begin(), times.end(), phases.begin(),
+                 [&](double time) { return static_cast<float>((time - first) / (last - first)); });
+  return phases;
+}
+
 }  // namespace
 
 Cloud read_cloud(const std::filesystem::path& path, const CloudOptions& options) {
@@ -63,6 +88,7 @@ Cloud read_cloud(const std::filesystem::path& path, const CloudOptions& options)
       if (is_finite(position)) cloud.points.push_back(relative_to(cloud.origin, position));
     }
     cloud.dropped = table.size() - cloud.points.size();
+    cloud.phases = read_phases(table);
     return cloud;
   });
 }

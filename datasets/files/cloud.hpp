@@ -25,7 +25,9 @@ struct CloudOptions {
 struct Cloud {
   std::vector<std::array<float, 4>> points;  ///< x, y, z and 1, like pcl::PointXYZ
   std::array<double, 3> origin{};            ///< Zero unless floats would lose precision
-  std::size_t dropped = 0;                   ///< Points with a NaN or an infinity
+  /// With a field of times, each point's share of the way from the earliest to the latest.
+  std::vector<float> phases;
+  std::size_t dropped = 0;  ///< Points with a NaN or an infinity
 
   PointView view() const { return view_points(points); }
 };

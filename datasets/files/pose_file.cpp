@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "files/file_error.hpp"
+#include "files/folder.hpp"
 #include "files/input_file.hpp"
 #include "files/text.hpp"
 
@@ -25,6 +26,16 @@ Words words_of(std::string_view text, std::string_view separators) {
   return all;
 }
 
+std::vector<double> parse_all(const Words& words) {
+  std::vector<double> numbers;
+  for (const std::string_view word : words) {
+    const auto number = parse_with_decimal_comma(word);
+    if (!number || !std::isfinite(*number)) refuse("{} is not a finite number", excerpt(word));
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
 std::vector<double> numbers_of(std::string_view text) {
   // Commas are decimal marks if that gives a pose, and separators otherwise.
   Words words = words_of(text, " \t;[]()\"");
@@ -34,12 +45,7 @@ std::vector<double> numbers_of(std::string_view text) {
   if (!is_pose_count(words.size()) || !std::all_of(words.begin(), words.end(), is_number)) {
     words = words_of(text, " \t;[]()\",");
   }
-  std::vector<double> numbers;
-  for (const std::string_view word : words) {
-    const auto number = parse_with_decimal_comma(word);
-    if (!number || !std::isfinite(*number)) refuse("{} is not a finite number", excerpt(word));
-    numbers.push_back(*number);
-  }
+  std::vector<double> numbers = parse_all(words);
   if (!is_pose_count(numbers.size())) {
     refuse("it holds {} numbers, and one pose is 16 (4x4) or 12 (3x4)", numbers.size());
   }
@@ -63,6 +69,16 @@ Pose rigid_motion(const std::vector<double>& numbers) {
   return pose;
 }
 
+Pose pose_in_line(const Words& words) {
+  const std::vector<double> numbers = parse_all(words);
+  if (is_pose_count(numbers.size())) return rigid_motion(numbers);
+  if (numbers.size() != 8)
+    refuse("a line holds {} numbers, and a pose is 12 or 16, or TUM's 8", numbers.size());
+  const Eigen::Quaterniond turn(&numbers[4]);
+  if (std::abs(turn.norm() - 1) > 10 * kMaxRounding) refuse("a quaternion's length is not 1");
+  return Pose(Eigen::Translation3d(Eigen::Vector3d(&numbers[1])) * turn.normalized());
+}
+
 }  // namespace
 
 Pose read_pose(const std::filesystem::path& path) {
@@ -72,6 +88,29 @@ Pose read_pose(const std::filesystem::path& path) {
     require_text(text);
     if (file.size() > kMaxBytes) refuse("it is too long to be one pose");
     return rigid_motion(numbers_of(text));
+  });
+}
+
+std::vector<Pose> read_trajectory(const std::filesystem::path& path) {
+  std::vector<Pose> poses;
+  if (std::error_code unknown; std::filesystem::is_directory(path, unknown)) {
+    for (const auto& file :
+         list_files(path, "poses", [](const auto& each) { return each.stem() != "calib"; })) {
+      poses.push_back(read_pose(file));
+    }
+    return poses;
+  }
+  return naming_file(path, [&] {
+    constexpr std::size_t kMaxTrajectoryBytes = 1 << 28;
+    const InputFile file(path);
+    if (file.size() > kMaxTrajectoryBytes) refuse("it is too long to be a trajectory");
+    const std::string text = file.text(0, kMaxTrajectoryBytes);
+    require_text(text);
+    for (Lines lines(text); lines.next();) {
+      const Words words = words_of(lines.line(), " \t;,\"");
+      if (!words.empty()) poses.push_back(pose_in_line(words));
+    }
+    return poses;
   });
 }
 

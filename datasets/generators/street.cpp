@@ -22,6 +22,23 @@ Street::Street(std::uint64_t seed, double length) {
   line_one_side(-1, length, random);
 }
 
+Street Street::corridor(std::uint64_t seed, bool doors) {
+  Random random(seed);
+  Street street;
+  const double ceiling = kGround + random.uniform(2.6, 3.4);
+  street.solids_.push_back({{0, 0, ceiling + 1}, {3 * kRange, 5, 1}, false});
+  for (const double side : {-1, 1}) {
+    const double wall = random.uniform(1.7, 2.3);
+    street.solids_.push_back({{0, side * (wall + 1), 0}, {3 * kRange, 1, 5}, false});
+    for (double x = -30; doors && x < 40;) {
+      const Triple half{random.uniform(0.3, 0.6), random.uniform(0.4, 0.7), 1.1};
+      street.solids_.push_back({{x, side * wall, kGround + half[2]}, half, false});
+      x += random.uniform(3, 7);
+    }
+  }
+  return street;
+}
+
 void Street::line_one_side(double side, double length, Random& random) {
   const auto add = [&](double x, double from_middle, double base, const Triple& size, bool round) {
     const Triple half{size[0] / 2, size[1] / 2, size[2] / 2};
@@ -110,14 +127,25 @@ Points Street::scan(const Pose& sensor, std::size_t points, Random& random) cons
   return returns;
 }
 
-ScanPair street_pair(std::uint64_t seed, std::size_t points) {
-  const Street street(seed);
+namespace {
+
+ScanPair pair_in(const Street& street, std::uint64_t seed, std::size_t points) {
   Random random(~seed);
   ScanPair pair;
   pair.truth = make_pose({0.49, 0.11, -0.02}, 0.04, -0.06, 0.9);
   pair.target = street.scan(Pose::Identity(), points, random);
   pair.source = street.scan(pair.truth, points, random);
   return pair;
+}
+
+}  // namespace
+
+ScanPair street_pair(std::uint64_t seed, std::size_t points) {
+  return pair_in(Street(seed), seed, points);
+}
+
+ScanPair corridor_pair(std::uint64_t seed, bool doors, std::size_t points) {
+  return pair_in(Street::corridor(seed, doors), seed, points);
 }
 
 }  // namespace voxpix::datasets

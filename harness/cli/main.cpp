@@ -10,6 +10,7 @@
 #include "cli/info_flags.hpp"
 #include "cli/lcm_flags.hpp"
 #include "cli/ndt_flags.hpp"
+#include "cli/track_flags.hpp"
 #include "files/output.hpp"
 #include "runner/machine/cpu.hpp"
 
@@ -29,6 +30,7 @@ ExitStatus run(int argc, char** argv) {
   declare_info(app, chosen);
   declare_add(app, chosen);
   declare_ndt(app, chosen);
+  declare_track(app, chosen);
   declare_edge(app, chosen);
   declare_lcm(app, chosen);
   declare_harness(app, chosen);

@@ -4,11 +4,10 @@
 
 #include <voxpix/ndt.hpp>
 
-#include "cli/json_output.hpp"
+#include "cli/ndt_shared.hpp"
 #include "files/cloud.hpp"
 #include "files/output.hpp"
 #include "files/pose_file.hpp"
-#include "ndt/parameters.hpp"
 #include "points.hpp"
 #include "problems/ndt/input.hpp"
 #include "problems/ndt/variants.hpp"
@@ -19,15 +18,9 @@ namespace voxpix::cli {
 namespace {
 
 ndt::Parameters parameters_of(const NdtOptions& options) {
-  ndt::Parameters parameters;
-  if (!options.voxel_sizes.empty()) parameters.voxel_sizes = options.voxel_sizes;
+  ndt::Parameters parameters = parameters_with(options.voxel_sizes);
   if (options.max_iterations > 0) parameters.max_iterations = options.max_iterations;
   parameters.neighbours = harness::neighbours_named(options.neighbours);
-  try {
-    ndt::detail::check_parameters(parameters);
-  } catch (const InvalidArgument& error) {
-    throw InvalidArgument(std::string("--voxel: ") + error.what());
-  }
   const double leaf = options.downsample.value_or(0);
   if (leaf != 0 && !(leaf >= 1e-6 && leaf <= 1e6)) {
     throw InvalidArgument(fmt::format("--downsample must be 0 or from 1e-6 to 1e6, not {}", leaf));
@@ -92,14 +85,6 @@ ndt::Result align_by_peer(const harness::Variant& peer, ndt::Parameters paramete
   return result;
 }
 
-template <class Matrix>
-Json rows_of(const Matrix& matrix) {
-  Json rows = Json::array();
-  for (const auto& row : matrix.rowwise())
-    rows.push_back(std::vector<double>(row.begin(), row.end()));
-  return rows;
-}
-
 void print_as_json(const ndt::Result& result, const std::string& variant,
                    const LocalFrame& source) {
   print_json({{"status", to_string(result.status)},
@@ -111,6 +96,7 @@ void print_as_json(const ndt::Result& result, const std::string& variant,
               {"nearest_voxel_likelihood", result.nearest_voxel_likelihood},
               {"matched_share", result.matched_share},
               {"fit", result.fit},
+              {"agreement", result.agreement},
               {"covariance", rows_of(result.covariance)},
               {"turns_about", source.origin},
               {"weak_directions", rows_of(result.weak_directions.transpose())},
@@ -120,10 +106,11 @@ void print_as_json(const ndt::Result& result, const std::string& variant,
 
 void print_as_text(const ndt::Result& result, const std::string& variant) {
   std::cout << fmt::format(
-      "{} after {} iterations of {}: score {:.6g}, fit {:.2f}, {:.0f}% of points matched; dropped "
+      "{} after {} iterations of {}: score {:.6g}, fit {:.2f}, agreement {:.2f}, {:.0f}% of points "
+      "matched; dropped "
       "{} source and {} target points\n",
       to_string(result.status), result.iterations, variant, result.score, result.fit,
-      100 * result.matched_share, result.source_dropped, result.target_dropped);
+      result.agreement, 100 * result.matched_share, result.source_dropped, result.target_dropped);
   for (const auto& row : result.pose.matrix().rowwise()) {
     std::cout << fmt::format("{: .12f}\n", fmt::join(row.begin(), row.end(), " "));
   }
@@ -170,6 +157,8 @@ ExitStatus run_ndt(const NdtOptions& options) {
   } else {
     print_as_text(result, variant.name);
   }
+  if (result.status == ndt::Status::no_valid_voxel)
+    std::cerr << "voxpix: " << kTooFewVoxels << '\n';
   if (!options.output.empty() && !result.converged()) {
     std::cerr << "voxpix: " << options.output << " is not written, as the pose did not converge\n";
   }

@@ -1,4 +1,4 @@
-"""KISS-ICP's registration of one scan to a voxel map, thinned as its own pipeline thins them."""
+"""KISS-ICP's odometry, and its registration of one scan, thinned as its own pipeline thins it."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,6 +9,7 @@ from kiss_icp.pybind import kiss_icp_pybind as kiss
 THREADED = True
 # By tuning, coarse to fine: the voxel size, and the guess's expected error, both in metres.
 SETTINGS = [(1.0, 2.0), (1.0, 0.5), (0.5, 2.0), (0.5, 0.5), (0.25, 0.5), (0.1, 0.3)]
+ODOMETRY_VOXELS = [3.0, 2.0, 1.5, 1.0, 0.7, 0.5]  # its own default is 1
 TUNINGS = range(1, len(SETTINGS) + 1)
 
 
@@ -32,3 +33,20 @@ def make_ndt(case: Any) -> Callable[[Any, Any, Any], Any]:
         return registration._align_points_to_map(points, voxels, guess, 3 * sigma, sigma / 3)
 
     return align
+
+
+def make_track(case: Any) -> Callable[[Any], Any]:
+    from kiss_icp.config import load_config
+    from kiss_icp.kiss_icp import KissICP
+
+    config = load_config(None)
+    config.data.deskew = False
+    config.mapping.voxel_size = ODOMETRY_VOXELS[case.tuning - 1]
+    config.registration.max_num_threads = case.threads
+    odometry = KissICP(config)
+
+    def track(scan: Any) -> Any:
+        odometry.register_frame(scan.astype(np.float64), np.empty(0))
+        return odometry.last_pose
+
+    return track

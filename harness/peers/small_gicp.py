@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import small_gicp
 
 THREADED = True
@@ -33,3 +34,22 @@ def make_ndt(case: Any) -> Callable[[Any, Any, Any], Any]:
         return small_gicp.align(model, prepare(source)[0], *tree, **options).T_target_source
 
     return align
+
+
+def make_track(case: Any) -> Callable[[Any], Any]:
+    """Each scan to a Gaussian voxel map that grows, from the last motion repeated."""
+    leaf, voxel = SETTINGS[case.tuning - 1]
+    model = small_gicp.GaussianVoxelMap(voxel or max(2 * leaf, 0.5))
+    pose, motion = np.eye(4), np.eye(4)
+
+    def track(scan: Any) -> Any:
+        nonlocal pose, motion
+        cloud, _ = small_gicp.preprocess_points(scan, leaf, num_threads=case.threads)
+        if model.size() > 0:
+            options = {"init_T_target_source": pose @ motion, "num_threads": case.threads}
+            last, pose = pose, small_gicp.align(model, cloud, **options).T_target_source
+            motion = np.linalg.inv(last) @ pose
+        model.insert(cloud, pose)
+        return pose
+
+    return track

@@ -69,12 +69,13 @@ struct Problem {
 
 Problem add_problem();
 Problem ndt_problem();
+Problem track_problem();
 Problem edge_problem();
 Problem lcm_problem();
 
 inline const std::vector<Problem>& problems() {
   static const std::vector<Problem> all = {add_problem(), ndt_problem(), edge_problem(),
-                                           lcm_problem()};
+                                           lcm_problem(), track_problem()};
   return all;
 }
 

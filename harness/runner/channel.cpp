@@ -37,8 +37,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArraySpec, content, type_code, type_bytes, sh
                                    pitch, margin, stays_on_host, is_kept)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spread, shift_pixels, scrambles_unrelated, source_metres,
                                    source_radians, guess_metres, target_step_metres)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Task, operation, arrays, parameters, spread, calls, placement,
-                                   guard_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Task, operation, arrays, parameters, spread, calls, is_sequence,
+                                   placement, guard_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, precision, budget_s, min_samples, max_samples,
                                    paced_frames)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, variant, task, scope, threads, tuning, mode, count,

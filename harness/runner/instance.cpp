@@ -64,18 +64,23 @@ void Instance::copy(const Staged& staged, bool to_device) const {
                     spec.pitch, spec.row_bytes, spec.rows(), stream_);
 }
 
-void Instance::run() {
-  for (const Staged& staged : staged_) {
-    if (views_[staged.index].spec().content != Content::output) copy(staged, true);
-  }
+void Instance::run(std::size_t first_call, std::size_t end_call) {
+  const auto copy_staged = [&](bool to_device) {
+    for (const Staged& staged : staged_) {
+      const std::size_t call = staged.index / calls_[0].array_count;
+      const ArraySpec& spec = views_[staged.index].spec();
+      const bool travels = to_device ? spec.content != Content::output : spec.is_output();
+      if (travels && call >= first_call && call < end_call) copy(staged, to_device);
+    }
+  };
+  copy_staged(true);
   // The variant may work on any stream.
   if (!staged_.empty()) gpu::wait_until_idle();
-  for (const voxpix_call& call : calls_) check(variant_.run(state_, &call));
+  for (std::size_t call = first_call; call < end_call; ++call)
+    check(variant_.run(state_, &calls_[call]));
   if (staged_.empty()) return;
   gpu::wait_until_idle();
-  for (const Staged& staged : staged_) {
-    if (views_[staged.index].spec().is_output()) copy(staged, false);
-  }
+  copy_staged(false);
   device::synchronize(stream_);
 }
 

@@ -16,7 +16,8 @@ class Instance {
   ~Instance() { finish(); }
 
   /// Makes each of the task's calls. For a GPU variant that takes no host arrays it also copies.
-  void run();
+  void run() { run(0, calls_.size()); }
+  void run(std::size_t first_call, std::size_t end_call);
 
   const voxpix_call& first_call() const { return calls_.front(); }
   /// Destroys the variant's state, and returns what it has reported.

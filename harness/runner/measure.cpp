@@ -4,6 +4,8 @@
 #include <random>
 #include <thread>
 
+#include <voxpix/error.hpp>
+
 #include "runner/machine/cpu.hpp"
 #include "runner/machine/gpu.hpp"
 #include "runner/runner.hpp"
@@ -126,6 +128,31 @@ void warm_up_and_sample(Runner& runner, const Request& request, Measurement& res
   result.conditions["empty_call_ms"] = runner.empty_call_ms();
 }
 
+/// Whole passes, until there are enough samples or the budget is spent.
+void sample_passes(Runner& runner, const Request& request, Measurement& result) {
+  if (request.scope != Scope::resident && request.scope != Scope::end_to_end &&
+      request.scope != Scope::pinned) {
+    throw Unavailable("a sequence is timed only as resident, end_to_end or pinned");
+  }
+  result.evidence = {runner.sample(kBaseSeed, true).evidence};
+  const Sampling& sampling = request.sampling;
+  const Stopwatch watch;
+  const double waited_before = cpu::seconds_waiting_for_a_core();
+  std::vector<double> steps;
+  do {
+    Runner::Sample pass = runner.sample(runner.next_seed(), true);
+    steps.insert(steps.end(), pass.steps_ms.begin(), pass.steps_ms.end());
+    pass.evidence.is_timed = true;
+    result.evidence.push_back(std::move(pass.evidence));
+    result.conditions["cpu_ms"] = pass.cpu_ms;
+  } while (watch.seconds() < sampling.budget_s && steps.size() < sampling.max_samples);
+  result.conditions["waiting_share"] =
+      (cpu::seconds_waiting_for_a_core() - waited_before) / watch.seconds();
+  result.conditions["empty_call_ms"] = runner.empty_call_ms();
+  auto next = steps.begin();
+  result.samples = take_samples(request.name, steps.size(), [&] { return *next++; });
+}
+
 /// Steady load is the calls alone: writing and examining their arrays is not the variant's work.
 Figures utilisation(Runner& runner, Scope scope) {
   const std::function<void()> pace = pacer(scope);
@@ -157,7 +184,7 @@ void soak(Runner& runner, const Request& request, Measurement& result) {
   result.evidence.push_back(runner.sample(kBaseSeed, true).evidence);
   Evidence last;
   for (int tenth = 1, done = 0; tenth <= 10; ++tenth) {
-    for (; done < 1LL * request.count * tenth / 10; ++done) {
+    for (; done < 1LL * request.count * tenth / 10; done += request.task.samples_a_run()) {
       last = runner.sample(runner.next_seed(), true).evidence;
     }
     result.soak["frames"].push_back(done);
@@ -185,7 +212,9 @@ Measurement measure(const voxpix_variant& variant, const Request& request,
   Measurement result;
   if (request.mode == Mode::check) check(runner, request, result);
   if (request.mode == Mode::soak) soak(runner, request, result);
-  if (request.mode == Mode::timed) warm_up_and_sample(runner, request, result);
+  if (request.mode == Mode::timed) {
+    (request.task.is_sequence ? sample_passes : warm_up_and_sample)(runner, request, result);
+  }
   if (counts_memory) {
     if (const auto clock = gpu::megahertz(gpu::Clock::sm)) result.conditions["gpu_mhz"] = *clock;
     const double bases = runner.arrays().base_bytes_on_device();

@@ -61,9 +61,24 @@ void Runner::time_empty_calls() {
   empty_ = {median(inner), median(inner) + median(gaps)};
 }
 
+/// A step lasts until the GPU is idle, so that its work on the map counts.
+Runner::Sample Runner::take_pass() {
+  create_instance();
+  instance_->run(0, 1);
+  if (on_gpu()) gpu::wait_until_idle();
+  const double busy_before = cpu::busy_seconds();
+  std::vector<double> steps;
+  for (int step = 1; step < request_.task.calls; ++step) {
+    steps.push_back(read_clocks([&] { instance_->run(step, step + 1); }).outer_ms);
+  }
+  const double cpu_ms = 1e3 * (cpu::busy_seconds() - busy_before) / steps.size();
+  return {median(steps), false, cpu_ms, arrays_->examine(true), steps};
+}
+
 Runner::Sample Runner::sample(Seed seed, bool keeps_large,
                               const std::function<void()>& before_clock) {
   arrays_->prepare(seed);
+  if (request_.task.is_sequence) return take_pass();
   if (request_.scope == Scope::resident_cold) {
     on_gpu() ? gpu::evict_l2(stream_.get()) : cpu::evict_l2(request_.threads);
     if (on_gpu()) gpu::wait_until_idle();

@@ -18,6 +18,7 @@ class Runner {
     bool by_events;
     double cpu_ms;
     Evidence evidence;
+    std::vector<double> steps_ms{};  // of a sequence
   };
 
   /// Never the same twice.
@@ -43,6 +44,7 @@ class Runner {
   void create_instance();
   Reading read_clocks(const std::function<void()>& call) const;
   void time_empty_calls();
+  Sample take_pass();
 
   const voxpix_variant& variant_;
   const Request& request_;

@@ -78,12 +78,16 @@ struct Task {
   Spread spread{};
   /// A sample is this many calls, each with the next equal share of the arrays.
   int calls = 1;
+  /// The calls are the steps of one pass instead. Each pass has a new instance, and each step but
+  /// the first, which only sets it up, is a sample.
+  bool is_sequence = false;
   Placement placement = Placement::pageable;
   std::size_t guard_bytes = 256;  // on both sides of every array
   /// Whether an answer need only be near the right one. The runner does not read it.
   bool has_tolerance = false;
 
-  bool has_unrelated_inputs() const { return spread.source_metres == 0; }
+  int samples_a_run() const { return is_sequence ? calls - 1 : 1; }
+  bool has_unrelated_inputs() const { return spread.source_radians == 0; }
 };
 
 /// Seed 0 stands for the base input, an odd seed for an unrelated one of the same shape, and any

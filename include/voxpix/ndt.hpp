@@ -6,14 +6,11 @@
 
 #include <voxpix/error.hpp>
 #include <voxpix/execution.hpp>
+#include <voxpix/ndt_map.hpp>
 #include <voxpix/ndt_types.hpp>
 #include <voxpix/point_view.hpp>
 
 namespace voxpix::ndt {
-
-namespace detail {
-struct Engine;
-}  // namespace detail
 
 /// Registers scans to one target by the normal distributions transform. The same inputs and
 /// settings give the same bits on every run. One thread at a time may use an object.
@@ -27,10 +24,16 @@ class Registration {
   Registration& operator=(Registration&&) noexcept;
   ~Registration();
 
-  /// Builds the map, which serves every later call. With `cuda` the work is only queued, so points
-  /// in device or pinned memory must stay as they are until the stream has reached it.
+  /// Builds a map, which serves every later call. With `cuda` the work on up to 131,072 points is
+  /// only queued, and points in device or pinned memory must stay as they are until the stream has
+  /// reached it.
   /// Before the first call, and after one that throws, the target is empty.
   void set_target(PointView target);
+
+  /// Takes a shared map as the target, whatever it holds at each later call. It must be of this
+  /// object's backend and GPU, and this object built with its `parameters()`, or with others that
+  /// give the same voxels.
+  void set_map(std::shared_ptr<const Map> map);
 
   /// Changes those two Parameters, and keeps the map.
   void set_stopping(int max_iterations, double tolerance);
@@ -50,7 +53,8 @@ class Registration {
   Result inspect(PointView source, const Pose& pose);
 
   /// Allocates now what `set_target` and `align` need for clouds up to these sizes, with up to
-  /// `stride` bytes a point. The target is empty afterwards.
+  /// `stride` bytes a point. The target is empty afterwards. With `cuda`, a target of over 131,072
+  /// points gets a cell for every fourth, and a sparser one grows further.
   void reserve(std::size_t target_points, std::size_t source_points, std::size_t stride = 16);
 
   /// Orders later calls on `stream`, after all that this object has queued on its present one,

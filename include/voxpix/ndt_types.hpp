@@ -21,15 +21,16 @@ struct Parameters {
   int max_iterations = 100;  ///< Trial steps, over all levels
   double tolerance = 5e-4;   ///< It stops at a step this short, as a share of the last voxel size
 
-  /// Below either of these, a pose is a `poor_fit`. Zero switches a check off.
-  double min_matched_share = 0.3;
-  double min_fit = 0.58;
-  /// A direction is weak if it has less than this share of the score's total curvature, or if a
-  /// pose further along it fits as well. Zero switches both checks off.
+  /// Below either of these, or `min_agreement`, a pose is a `poor_fit`. Zero switches a check off.
+  double min_matched_share = 0.1;
+  double min_fit = 0.35;
+  /// A direction is weak if it has less than this share of the score's total curvature, if hardly
+  /// any surface faces it, or if a pose further along it fits as well. Zero switches all three off.
   double min_stiffness = 2.5e-3;
 
-  double outlier_ratio = 0.55;  ///< The share of points that the score expects to be outliers
-  int min_voxel_points = 6;     ///< A cell with fewer is no voxel; 3 or more
+  double outlier_ratio = 0.55;   ///< The share of points that the score expects to be outliers
+  int min_voxel_points = 6;      ///< A cell with fewer is no voxel; 3 or more
+  double min_agreement = 0.675;  ///< Zero also lets a map of under 20 voxels pass
 };
 
 enum class Status {
@@ -72,7 +73,12 @@ struct Result : Evaluation {
   Pose pose = Pose::Identity();  ///< Source to target; the best found, whatever the status
   int iterations = 0;
 
-  /// The inverse of the score's curvature. Variances along weak directions are huge.
+  /// Of the points on surfaces that face one direction, the share that lie on the map's surface, in
+  /// the worst direction. Flat ground thus vouches only for the height.
+  double agreement = 0;
+
+  /// Of the pose's error, for a Kalman filter. Along a weak direction, and along all if the pose is
+  /// refused for another reason, the deviation is the coarsest voxel size or more.
   Matrix6 covariance = Matrix6::Zero();
   /// Unit vectors along which the scene does not fix the pose, weakest first.
   Eigen::Matrix<double, 6, Eigen::Dynamic, Eigen::DontAlign, 6, 6> weak_directions;

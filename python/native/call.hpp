@@ -15,24 +15,25 @@ namespace voxpix::python {
 template <class Error>
 inline PyObject* error_class = nullptr;
 
-/// A library object that Python owns, in a capsule.
+/// A library object in a capsule. A map may have further owners in C++.
 template <class T>
-struct Owned {
-  T* object;
-  T* operator->() const { return object; }
+struct Convert<std::shared_ptr<T>> {
+  using Owner = std::shared_ptr<std::remove_const_t<T>>;
+
+  static Owner* owner_in(PyObject* capsule) {
+    return static_cast<Owner*>(PyCapsule_GetPointer(capsule, typeid(T).name()));
+  }
+  static Owner load(PyObject* capsule) { return *checked(owner_in(capsule)); }
+  static Object dump(const std::shared_ptr<T>& object) {
+    if (object == nullptr) return own(Py_NewRef(Py_None));
+    return own(PyCapsule_New(new Owner(std::const_pointer_cast<std::remove_const_t<T>>(object)),
+                             typeid(T).name(),
+                             [](PyObject* capsule) { delete owner_in(capsule); }));
+  }
 };
 
 template <class T>
-struct Convert<Owned<T>> {
-  static Owned<T> load(PyObject* capsule) {
-    return {static_cast<T*>(checked(PyCapsule_GetPointer(capsule, typeid(T).name())))};
-  }
-  static Object dump(Owned<T> owned) {
-    return own(PyCapsule_New(owned.object, typeid(T).name(), [](PyObject* capsule) {
-      delete static_cast<T*>(PyCapsule_GetPointer(capsule, typeid(T).name()));
-    }));
-  }
-};
+using Owned = const std::shared_ptr<T>&;
 
 template <>
 struct Convert<std::monostate> {
@@ -83,7 +84,9 @@ PyObject* call(PyObject* /*module*/, PyObject* const* arguments, Py_ssize_t coun
   } catch (const PythonError&) {
     return nullptr;
   } catch (const InvalidArgument& error) {
-    PyErr_SetString(error_class<InvalidArgument>, error.what());
+    // The message may hold a file's name, which need not be UTF-8.
+    const Object message(PyUnicode_DecodeFSDefault(error.what()));
+    PyErr_SetObject(error_class<InvalidArgument>, message.get());
   } catch (const Unavailable& error) {
     PyErr_SetString(error_class<Unavailable>, error.what());
   } catch (const CudaError& error) {

@@ -3,6 +3,8 @@
 #include <voxpix/edge.hpp>
 #include <voxpix/lcm.hpp>
 #include <voxpix/ndt.hpp>
+#include <voxpix/ndt_tracker.hpp>
+#include <voxpix/voxel_filter.hpp>
 
 #include "call.hpp"
 #include "types.hpp"
@@ -28,9 +30,9 @@ T defaults() {
 }
 
 template <class T, class Parameters>
-Owned<T> create(const Parameters& parameters, Execution execution, Stream stream) {
+std::shared_ptr<T> create(const Parameters& parameters, Execution execution, Stream stream) {
   execution.stream = stream;
-  return {new T(parameters, execution)};
+  return std::make_shared<T>(parameters, execution);
 }
 
 template <class T>
@@ -45,18 +47,20 @@ struct Method;
 template <class T, class Result, class... Arguments, Result (T::*kMember)(Arguments...)>
 struct Method<kMember> {
   static Result call(Owned<T> self, Arguments... arguments) {
-    return (self.object->*kMember)(arguments...);
+    return (self.get()->*kMember)(arguments...);
+  }
+};
+
+template <class T, class Result, class... Arguments, Result (T::*kMember)(Arguments...) const>
+struct Method<kMember> {
+  static std::decay_t<Result> call(Owned<T> self, Arguments... arguments) {
+    return (self.get()->*kMember)(arguments...);
   }
 };
 
 template <auto kMember>
 PyMethodDef method(const char* name) noexcept {
   return function<Method<kMember>::call>(name);
-}
-
-template <class T>
-Execution execution_of(Owned<T> self) {
-  return self->execution();
 }
 
 void edge_detect(Owned<edge::Detector> self, const Image& image, std::uint8_t* edges,
@@ -90,6 +94,25 @@ Search ndt_search(Owned<ndt::Registration> self, PointView source,
   return search;
 }
 
+std::size_t filter_apply(Owned<ndt::VoxelFilter> self, PointView points) {
+  return self->apply(points).size;
+}
+
+std::shared_ptr<ndt::Map> map_load(const std::filesystem::path& file, const Execution& execution) {
+  return std::make_shared<ndt::Map>(ndt::Map::load(file, execution));
+}
+
+std::shared_ptr<ndt::Tracker> tracker_localise(Owned<const ndt::Map> map,
+                                               const ndt::TrackerParameters& parameters,
+                                               const Execution& execution) {
+  return std::make_shared<ndt::Tracker>(map, parameters, execution);
+}
+
+ndt::Result tracker_track(Owned<ndt::Tracker> self, PointView points, const float* phases,
+                          const std::optional<Pose>& guess, std::optional<double> search_radius) {
+  return self->track({points, phases}, guess, search_radius);
+}
+
 using Adder = add::Adder;
 using Edges = edge::Detector;
 using Infrared = lcm::Detector;
@@ -99,7 +122,7 @@ PyMethodDef functions[] = {function<defaults<Execution>>("execution_defaults"),
 
                            function<defaults<add::Parameters>>("add_defaults"),
                            function<create<Adder, add::Parameters>>("add_create"),
-                           function<execution_of<Adder>>("add_execution"),
+                           method<&Adder::execution>("add_execution"),
                            function<wait_for<Adder>>("add_wait"),
                            method<&Adder::set_stream>("add_set_stream"),
                            method<&Adder::reserve>("add_reserve"),
@@ -107,7 +130,7 @@ PyMethodDef functions[] = {function<defaults<Execution>>("execution_defaults"),
 
                            function<defaults<edge::Parameters>>("edge_defaults"),
                            function<create<Edges, edge::Parameters>>("edge_create"),
-                           function<execution_of<Edges>>("edge_execution"),
+                           method<&Edges::execution>("edge_execution"),
                            function<wait_for<Edges>>("edge_wait"),
                            method<&Edges::set_stream>("edge_set_stream"),
                            method<&Edges::reserve>("edge_reserve"),
@@ -116,7 +139,7 @@ PyMethodDef functions[] = {function<defaults<Execution>>("execution_defaults"),
 
                            function<defaults<lcm::Parameters>>("lcm_defaults"),
                            function<create<Infrared, lcm::Parameters>>("lcm_create"),
-                           function<execution_of<Infrared>>("lcm_execution"),
+                           method<&Infrared::execution>("lcm_execution"),
                            function<wait_for<Infrared>>("lcm_wait"),
                            method<&Infrared::set_stream>("lcm_set_stream"),
                            method<&Infrared::reserve>("lcm_reserve"),
@@ -126,7 +149,7 @@ PyMethodDef functions[] = {function<defaults<Execution>>("execution_defaults"),
 
                            function<defaults<ndt::Parameters>>("ndt_defaults"),
                            function<create<Ndt, ndt::Parameters>>("ndt_create"),
-                           function<execution_of<Ndt>>("ndt_execution"),
+                           method<&Ndt::execution>("ndt_execution"),
                            function<wait_for<Ndt>>("ndt_wait"),
                            method<&Ndt::set_stream>("ndt_set_stream"),
                            method<&Ndt::reserve>("ndt_reserve"),
@@ -137,6 +160,34 @@ PyMethodDef functions[] = {function<defaults<Execution>>("execution_defaults"),
                            method<&Ndt::inspect>("ndt_inspect"),
                            function<ndt_search>("ndt_search"),
                            function<ndt::guesses_around>("ndt_guesses_around"),
+                           method<&Ndt::set_map>("ndt_set_map"),
+
+                           function<create<ndt::VoxelFilter, double>>("filter_create"),
+                           method<&ndt::VoxelFilter::execution>("filter_execution"),
+                           function<wait_for<ndt::VoxelFilter>>("filter_wait"),
+                           method<&ndt::VoxelFilter::set_stream>("filter_set_stream"),
+                           method<&ndt::VoxelFilter::reserve>("filter_reserve"),
+                           method<&ndt::VoxelFilter::copy_result>("filter_copy_result"),
+                           function<filter_apply>("filter_apply"),
+
+                           function<create<ndt::Map, ndt::Parameters>>("map_create"),
+                           method<&ndt::Map::execution>("map_execution"),
+                           function<wait_for<ndt::Map>>("map_wait"),
+                           method<&ndt::Map::set_stream>("map_set_stream"),
+                           method<&ndt::Map::parameters>("map_parameters"),
+                           method<&ndt::Map::insert>("map_insert"),
+                           method<&ndt::Map::forget_beyond>("map_forget_beyond"),
+                           method<&ndt::Map::means>("map_means"),
+                           method<&ndt::Map::save>("map_save"),
+                           function<map_load>("map_load"),
+
+                           function<create<ndt::Tracker, ndt::TrackerParameters>>("tracker_create"),
+                           method<&ndt::Tracker::execution>("tracker_execution"),
+                           function<wait_for<ndt::Tracker>>("tracker_wait"),
+                           method<&ndt::Tracker::set_stream>("tracker_set_stream"),
+                           method<&ndt::Tracker::map>("tracker_map"),
+                           function<tracker_localise>("tracker_localise"),
+                           function<tracker_track>("tracker_track"),
                            {}};
 
 PyModuleDef definition{PyModuleDef_HEAD_INIT,

@@ -3,7 +3,7 @@
 #include <voxpix/add_types.hpp>
 #include <voxpix/edge_types.hpp>
 #include <voxpix/lcm_types.hpp>
-#include <voxpix/ndt_types.hpp>
+#include <voxpix/ndt_tracker.hpp>
 #include <voxpix/point_view.hpp>
 
 #include "convert.hpp"
@@ -85,7 +85,15 @@ struct Described<ndt::Parameters> {
                                       Field{"min_fit", &T::min_fit},
                                       Field{"min_stiffness", &T::min_stiffness},
                                       Field{"outlier_ratio", &T::outlier_ratio},
-                                      Field{"min_voxel_points", &T::min_voxel_points}};
+                                      Field{"min_voxel_points", &T::min_voxel_points},
+                                      Field{"min_agreement", &T::min_agreement}};
+};
+
+template <>
+struct Described<ndt::TrackerParameters> {
+  using T = ndt::TrackerParameters;
+  static constexpr std::tuple kFields{Field{"registration", &T::registration},
+                                      Field{"leaf", &T::leaf}, Field{"radius", &T::radius}};
 };
 
 template <>
@@ -114,7 +122,8 @@ struct Described<ndt::Result> {
   static constexpr auto kFields = std::tuple_cat(
       Described<ndt::Evaluation>::kFields,
       std::tuple{Field{"status", &T::status}, Field{"pose", &T::pose},
-                 Field{"iterations", &T::iterations}, Field{"covariance", &T::covariance},
+                 Field{"iterations", &T::iterations}, Field{"agreement", &T::agreement},
+                 Field{"covariance", &T::covariance},
                  Field{"weak_directions", &T::weak_directions}});
 };
 
@@ -123,6 +132,16 @@ struct Described<ndt::Hypothesis> {
   using T = ndt::Hypothesis;
   static constexpr std::tuple kFields{Field{"pose", &T::pose}, Field{"score", &T::score},
                                       Field{"iterations", &T::iterations}};
+};
+
+/// From the bytes of its name.
+template <>
+struct Convert<std::filesystem::path> {
+  static std::filesystem::path load(PyObject* bytes) {
+    char* name = nullptr;
+    checked(PyBytes_AsStringAndSize(bytes, &name, nullptr));
+    return name;
+  }
 };
 
 template <>

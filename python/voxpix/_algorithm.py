@@ -23,30 +23,39 @@ class OnStream(Execution):
     stream_owner: object = None
 
 
+def _public_name(kind: type) -> str:
+    return f"{kind.__module__.partition('._')[0]}.{kind.__name__}"
+
+
+def require_type(name: str, given: object, wanted: type) -> None:
+    if not isinstance(given, wanted):
+        raise TypeError(f"{name} must be a {_public_name(wanted)}, not {given!r}")
+
+
 class Algorithm(Generic[Parameters]):
     """Threads may share an object, and then take turns."""
 
     _prefix: ClassVar[str]
+    _stream: int
+    _stream_owner: object
 
     def __init__(self, parameters: Parameters, execution: Execution | None, wanted: type) -> None:
         execution = Execution() if execution is None else execution
-        for name, given, kind in (
-            ("parameters", parameters, wanted),
-            ("execution", execution, Execution),
-        ):
-            if not isinstance(given, kind):
-                raise TypeError(
-                    f"{name} must be a {kind.__module__}.{kind.__name__}, not {given!r}"
-                )
-        create, settled, self._set_stream, self._wait = (
-            getattr(_native, f"{self._prefix}_{name}")
-            for name in ("create", "execution", "set_stream", "wait")
-        )
-        self._parameters, self._given = parameters, execution
+        require_type("parameters", parameters, wanted)
+        require_type("execution", execution, Execution)
         start = execution if isinstance(execution, OnStream) else OnStream()
-        self._stream, self._stream_owner = start.stream, start.stream_owner
-        self._handle = create(parameters, execution, self._stream)
-        fields = settled(self._handle)
+        create = getattr(_native, f"{self._prefix}_create")
+        self._adopt(create(parameters, execution, start.stream), parameters)
+        self._given, self._stream, self._stream_owner = execution, start.stream, start.stream_owner
+
+    def _adopt(self, handle: object, parameters: Parameters) -> None:
+        settled, self._set_stream, self._wait = (
+            getattr(_native, f"{self._prefix}_{name}")
+            for name in ("execution", "set_stream", "wait")
+        )
+        self._handle, self._parameters = handle, parameters
+        self._stream, self._stream_owner = 0, None
+        fields = settled(handle)
         self._execution = Execution(**fields | {"backend": Backend(fields["backend"])})
         self._device = fields["device"] if fields["backend"] == Backend.cuda else HOST
         self._lock: Any = threading.RLock()
@@ -63,8 +72,7 @@ class Algorithm(Generic[Parameters]):
         return self._execution
 
     def __repr__(self) -> str:
-        name = f"{type(self).__module__}.{type(self).__name__}"
-        return f"{name}({self._parameters}, {self._execution})"
+        return f"{_public_name(type(self))}({self._parameters}, {self._execution})"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._parameters, self._given)

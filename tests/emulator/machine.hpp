@@ -20,6 +20,7 @@ struct Machine {
 
   int allocations = 0;
   int waiting_frees = 0;  ///< Calls of cudaFree, each of which would wait for the whole GPU
+  int waits = 0;          ///< For a stream
   int fills = 0;
   int refused_launches = 0;
   int launches[2] = {};  ///< On each GPU

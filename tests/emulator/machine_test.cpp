@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <voxpix/ndt_tracker.hpp>
+
 #include "cuda/context.hpp"
 #include "emulator/machine.hpp"
 #include "library/algorithms.hpp"
@@ -90,6 +92,59 @@ TEST_F(Machine, NdtEndsThoughItsPointsKeepChanging) {
   const Points target = yard(3000, 1);
   registration.set_target(view_points(target));
   EXPECT_TRUE(registration.align(view_points(others[1]), small_motion()).converged());
+}
+
+TEST_F(Machine, AFewGuessesShareTheCardAndEndWhereEachWouldAlone) {
+  machine().resident_blocks = machine().stream_share = 6;
+  ndt::Registration registration(yard_parameters(), {Backend::cuda, 0, 64});
+  const Points target = yard(3000, 1), source = yard(300, 2, small_motion());
+  registration.set_target(view_points(target));
+  const std::vector<Pose> guesses{Pose::Identity(), Pose(Eigen::Translation3d(500, 0, 0)),
+                                  small_motion()};
+  for (const int resident : {6, 5, 2}) {  // with fewer, the launch is refused and tried again
+    machine().resident_blocks = resident;
+    std::vector<ndt::Hypothesis> ends;
+    registration.search(view_points(source), guesses, &ends);
+    for (std::size_t at = 0; at < guesses.size(); ++at) {
+      EXPECT_TRUE(ends[at].pose.isApprox(
+          registration.search(view_points(source), {guesses[at]}).pose, 1e-3));
+    }
+  }
+}
+
+TEST_F(Machine, ATrackerNeitherWaitsNorAllocatesInTheUsualCase) {
+  ndt::Tracker tracker({yard_parameters(), 0.2}, kCuda);
+  for (int step = 0; step < 7; ++step) {
+    if (step == 4) machine() = {};
+    const Points scan =
+        yard(step == 0 ? 2500 : 600, step, Pose(Eigen::Translation3d(0.2 * step, 0, 0)));
+    ASSERT_TRUE(tracker.track(view_points(scan)).converged());
+  }
+  EXPECT_EQ(machine().allocations, 0);
+  EXPECT_EQ(machine().waits, 0);  // the solver watches for its kernel's last store
+}
+
+// In several batches, each of which needs room for a cell a point.
+TEST_F(Machine, AMapsMemoryFollowsItsCells) {
+  const auto bytes_for = [](std::size_t count) {
+    Points target(count);
+    const Points first = yard(1500, 1), last = yard(1500, 2, Pose(Eigen::Translation3d(-20, 0, 0)));
+    std::copy(first.begin(), first.end(), target.begin());
+    std::copy_backward(last.begin(), last.end(), target.end());
+    const std::size_t before = device::bytes_in_use();
+    ndt::Registration tested({{1}}, kCuda), judge({{1}}, {Backend::cpu});
+    const Points source = yard(200, 3);
+    for (ndt::Registration* each : {&tested, &judge}) each->set_target(view_points(target));
+    for (const double x : {0, 20}) {
+      const Pose pose(Eigen::Translation3d(x, 0, 0));
+      const auto found = tested.evaluate(view_points(source), pose),
+                 expected = judge.evaluate(view_points(source), pose);
+      EXPECT_NEAR(found.score, expected.score, 1e-3 * expected.score);
+      EXPECT_EQ(found.target_dropped, count - 3000);
+    }
+    return device::bytes_in_use() - before;
+  };
+  EXPECT_LT(bytes_for(270'000), 32'000'000U);
 }
 
 TEST_F(Machine, InputsThatVaryInSizeNeitherAllocateNorClear) {

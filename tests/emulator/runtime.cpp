@@ -203,6 +203,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) {
+  ++emulator::machine().waits;
   emulator::open_managed_memory(true);
   return cudaSuccess;
 }

@@ -108,6 +108,58 @@ TEST(PclAdaptor, MapsTheTargetAsItWasWhenSet) {
   EXPECT_EQ(ndt.getResult().status, Status::iteration_limit);
 }
 
+TEST(PclAdaptor, ScoresAgainstTheTargetAsItWasAlignedTo) {
+  Ours ndt;
+  const Cloud::Ptr reused = cloud_of(street().target);
+  ndt.setInputTarget(reused);
+  ndt.setInputSource(reused->makeShared());
+  Cloud aligned;
+  ndt.align(aligned);
+  *reused = *cloud_of({{500, 0, 0}});
+  pcl::Indices nearest;
+  std::vector<float> distances;
+  ASSERT_EQ(ndt.getSearchMethodTarget()->nearestKSearch(77, 1, nearest, distances), 1);
+  EXPECT_EQ(nearest[0], 77);
+  EXPECT_LT(ndt.getFitnessScore(), 1e-3);
+}
+
+TEST(PclAdaptor, KeepsTheCallersTree) {
+  Ours ndt;
+  const auto tree = std::make_shared<pcl::search::KdTree<Point>>();
+  ndt.setSearchMethodTarget(tree);
+  Cloud aligned;
+  run_program(ndt, aligned);
+  EXPECT_EQ(ndt.getSearchMethodTarget(), tree);
+  EXPECT_EQ(tree->getInputCloud(), ndt.getInputTarget());
+}
+
+TEST(PclAdaptor, ReturnsFromAnyGuess) {
+  Ours ndt;
+  Cloud aligned;
+  const Pose expected = run_program(ndt, aligned);
+  Eigen::Matrix4f guess = expected.matrix().cast<float>();
+  guess.topLeftCorner<3, 3>() *= 1.004F;
+  ndt.align(aligned, guess);
+  EXPECT_TRUE(ndt.hasConverged() && is_near(ndt.getResult().pose, expected, {0.005, 0.03}));
+  guess(0, 3) = NAN;
+  ndt.align(aligned, guess);
+  EXPECT_FALSE(ndt.hasConverged());
+  EXPECT_TRUE(ndt.getFinalTransformation().allFinite());
+}
+
+TEST(PclAdaptor, HasNdtOmpsCalls) {
+  Ours ndt;
+  ndt.setNumThreads(2);
+  ndt.setNeighborhoodSearchMethod(DIRECT1);
+  Cloud aligned;
+  run_program(ndt, aligned);
+  EXPECT_GT(ndt.getTargetCells().getInputCloud()->size(), 0U);
+  // With one neighbour it is the score, less d3 for each point that has one.
+  const Result& result = ndt.getResult();
+  EXPECT_NEAR(ndt.calculateScore(aligned),
+              result.transform_probability + std::log(0.55) * result.matched_share, 0.02);
+}
+
 TEST(PclAdaptor, GivesACopyAMapOfItsOwn) {
   Ours ndt;
   Cloud aligned;

@@ -164,10 +164,72 @@ TEST_P(Verdict, GivesACorridorsAxisAsItsWeakDirection) {
   EXPECT_GT(result.covariance(0, 0), 30 * result.covariance(1, 1));
 }
 
-TEST_P(Verdict, HasTheInverseCurvatureAsItsCovariance) {
-  const Result result = align(street().target, street().source);
-  EXPECT_TRUE((result.covariance * -result.hessian).isIdentity(1e-2));
-  EXPECT_EQ(result.weak_directions.cols(), 0);
+TEST_P(Verdict, OwnsUpToTheErrorAlongARawScansCorridor) {
+  for (const std::uint64_t seed : {1, 2, 3}) {
+    const datasets::ScanPair pair = datasets::corridor_pair(seed, false, 8000);
+    const Result result = align(pair.target, pair.source);
+    EXPECT_EQ(result.status, Status::degenerate);
+    ASSERT_EQ(result.weak_directions.cols(), 1);
+    EXPECT_GT(std::abs(result.weak_directions(0, 0)), 0.99);
+    EXPECT_GT(result.covariance(0, 0), 1);
+    EXPECT_LT(result.covariance(1, 1), 0.01);
+  }
+}
+
+TEST_P(Verdict, RefusesASceneNoLargerThanAVoxelOrTwo) {
+  Points small = street().target;
+  for (auto& point : small) {
+    for (float& coordinate : point) coordinate /= 100;
+  }
+  EXPECT_EQ(align(small, small).status, Status::no_valid_voxel);
+  const Result scaled = align(small, small, {{0.06, 0.02, 0.01}});
+  EXPECT_TRUE(scaled.converged());
+}
+
+TEST_P(Verdict, GivesARefusedPoseAHugeCovariance) {
+  const Result result = align(street().target, datasets::street_pair(2, 3000).source, {},
+                              datasets::make_pose({0, 0, 0}, 0, 0, 90));
+  EXPECT_GE(result.covariance.diagonal().head<3>().minCoeff(), 36);
+}
+
+TEST(Covariance, MatchesTheErrorsAtAnyThinning) {
+  for (const double leaf : {0.0, 0.1, 0.3}) {
+    std::vector<double> nees;
+    for (std::uint64_t seed = 1; seed <= 21; ++seed) {
+      datasets::ScanPair pair = seed % 3 == 0 ? datasets::street_pair(seed, 15000)
+                                              : datasets::corridor_pair(seed, seed % 3 == 1, 15000);
+      for (Points* cloud : {&pair.target, &pair.source}) {
+        if (leaf > 0) *cloud = datasets::downsample(view_points(*cloud), leaf);
+      }
+      Registration registration({}, {Backend::cpu});
+      registration.set_target(view_points(pair.target));
+      const Result result = registration.align(view_points(pair.source));
+      const Eigen::AngleAxisd turn(result.pose.linear() * pair.truth.linear().transpose());
+      Vector6 error;
+      error << result.pose.translation() - pair.truth.translation(), turn.angle() * turn.axis();
+      nees.push_back(error.dot(result.covariance.inverse() * error));
+      EXPECT_TRUE(!result.converged() || is_near(result.pose, pair.truth, {0.15, 1})) << seed;
+    }
+    std::sort(nees.begin(), nees.end());
+    EXPECT_THAT(nees[nees.size() / 2], testing::AllOf(testing::Gt(2), testing::Lt(12))) << leaf;
+  }
+}
+
+TEST_P(Verdict, IsNotFooledByARealCorridorsRings) {
+  SKIP_WITHOUT_DATA("sequences/corridor");
+  const auto folder = datasets::real_data("sequences/corridor");
+  for (const auto& [first, step] : {std::pair(10, 0.48), {20, 0.63}}) {
+    const auto scan = [&](int index) {
+      return datasets::read_cloud(folder / (std::to_string(index) + ".pcd"));
+    };
+    const datasets::Cloud target = scan(first), source = scan(first + 1);
+    Registration registration({}, {GetParam()});
+    registration.set_target(target.view());
+    const Result result = registration.align(source.view());
+    const double error = std::abs(result.pose(1, 3) - step);
+    EXPECT_TRUE(error < 0.15 ||
+                (!result.converged() && error < std::sqrt(result.covariance(1, 1))));
+  }
 }
 
 TEST_P(Verdict, RefusesBadParametersByName) {

@@ -125,7 +125,8 @@ def test_a_damaged_file_is_replaced_and_others_are_left_alone(fetch, tmp_path):
 def test_the_manifest_describes_the_real_data(real_data, tmp_path):
     for data_set in tomllib.loads((DATASETS / "manifest.toml").read_text())["set"]:
         for file in data_set["files"]:
-            for n in range(1, file.get("count", 1) + 1):
+            first = file.get("first", 1)
+            for n in range(first, first + file.get("count", 1)):
                 link = tmp_path / "mirror" / file["source"].format(n=n)
                 link.parent.mkdir(parents=True, exist_ok=True)
                 link.symlink_to(real_data(f"{data_set['folder']}/{file['name'].format(n=n)}"))

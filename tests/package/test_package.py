@@ -12,7 +12,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGE = (ROOT / "docs/library.md").read_text(encoding="utf-8")
-IMAGES, LOCALISING, PCL_PROGRAM = re.findall(r"```cpp\n(#include.*?)```", PAGE, re.S)
+IMAGES, TRACKING, LOCALISING, PCL_PROGRAM = re.findall(r"```cpp\n(#include.*?)```", PAGE, re.S)
 FIND_PACKAGE, FETCH_CONTENT = re.findall(r"```cmake\n(.*?)```", PAGE, re.S)
 
 
@@ -58,7 +58,10 @@ def versions_of(name, current):
 
 
 @pytest.mark.parametrize(
-    "source", versions_of("images", IMAGES) + versions_of("localising", LOCALISING)
+    "source",
+    versions_of("images", IMAGES)
+    + versions_of("tracking", TRACKING)
+    + versions_of("localising", LOCALISING),
 )
 def test_an_example_needs_only_the_installed_package_and_eigen(source, prefix, tmp_path):
     cache = build_and_run(tmp_path, source, FIND_PACKAGE, f"-DCMAKE_PREFIX_PATH={prefix}")
@@ -90,9 +93,13 @@ def test_a_caller_built_for_its_own_cpu_may_use_the_same_eigen_templates(prefix,
 def test_the_library_exports_only_its_api(prefix):
     (library,) = prefix.glob("lib*/**/libvoxpix.so")
     symbols = run("nm", "-DC", "--defined-only", "--format=just-symbols", library).splitlines()
-    owners = {re.sub(r"(::(Adder|Detector|Registration))::.*|\(.*", r"\1", s) for s in symbols}
+    owners = {
+        re.sub(r"(::(Adder|Detector|Map|Registration|Tracker|VoxelFilter))::.*|\(.*", r"\1", s)
+        for s in symbols
+    }
     assert {owner.removeprefix("voxpix::") for owner in owners} == {
         *("add::Adder", "edge::Detector", "lcm::Detector"),
+        *("ndt::Map", "ndt::Tracker", "ndt::VoxelFilter"),
         *("ndt::Registration", "ndt::guesses_around", "ndt::to_string", "wait"),
     }
 

@@ -19,8 +19,10 @@ class Launch {
   Launch& operator=(const Launch&) = delete;
 
   /// All blocks run at once, so they may wait for each other. If the stream's share of the card is
-  /// too small for that, the kernel gets fewer blocks.
-  Launch& cooperative() {
+  /// too small for that, the kernel gets fewer blocks. That is always a multiple of `groups`,
+  /// and a block that is alone in its group must wait for no other.
+  Launch& cooperative(unsigned groups = 1) {
+    groups_ = groups;
     add(cudaLaunchAttributeCooperative).cooperative = 1;
     return *this;
   }
@@ -37,9 +39,10 @@ class Launch {
   template <class... Parameters, class... Arguments>
   void run(const char* name, void (*kernel)(Parameters...), const Arguments&... arguments) {
     cudaError_t status = cudaLaunchKernelEx(&config_, kernel, arguments...);
-    while (status == cudaErrorCooperativeLaunchTooLarge && config_.gridDim.x > 1) {
+    while (status == cudaErrorCooperativeLaunchTooLarge && config_.gridDim.x > groups_) {
       discard(status);
-      config_.gridDim.x /= 2;
+      config_.gridDim.x = config_.gridDim.x / groups_ / 2 * groups_;
+      if (config_.gridDim.x == groups_ && groups_ > 1) config_.numAttrs = 0;
       status = cudaLaunchKernelEx(&config_, kernel, arguments...);
     }
     check(status, name);
@@ -53,6 +56,7 @@ class Launch {
 
   cudaLaunchAttribute attributes_[2]{};
   cudaLaunchConfig_t config_;
+  unsigned groups_ = 1;
 };
 
 /// How many of a kernel's blocks fit on one multiprocessor.

@@ -22,11 +22,7 @@ Queue::Queue(const Execution& execution)
   const ScopedDevice scope(device_);
   multiprocessors_ = multiprocessors_of(stream_);
   shares_managed_memory_ = attribute(cudaDevAttrConcurrentManagedAccess) != 0;
-  VOXPIX_CUDA_CHECK(cudaEventCreateWithFlags(&handover_, cudaEventDisableTiming));
-}
-
-Queue::~Queue() {
-  if (!is_forked()) discard(cudaEventDestroy(handover_));
+  handover_.emplace();
 }
 
 ScopedDevice Queue::begin_call(Sizing sizing) {
@@ -51,8 +47,8 @@ void Queue::set_stream(Stream stream) {
     const OutsideCapture outside;
     wait();
   } else {
-    VOXPIX_CUDA_CHECK(cudaEventRecord(handover_, stream_));
-    VOXPIX_CUDA_CHECK(cudaStreamWaitEvent(stream, handover_, 0));
+    handover_->record(stream_);
+    handover_->hold_up(stream);
   }
   multiprocessors_ = multiprocessors_of(stream);
   stream_ = stream;
@@ -70,14 +66,18 @@ bool Queue::is_closed_to_host(const void* pointer) const {
   return attributes.type == cudaMemoryTypeManaged;
 }
 
-void Queue::grow(Block& block, Space space, std::size_t bytes, std::size_t roomy_bytes) {
-  if (block.data() == nullptr && (sizing_ == Sizing::exact || bytes > kMaxFirstBytesWithHeadroom)) {
-    roomy_bytes = bytes;
-  }
+void Queue::release(Block& block) {
   // A graph may use the old memory for as long as the object lives, and freeing pinned memory
   // would wait for the whole GPU. Blocks grow by 60%, so what is kept is under twice the last.
   if (!ever_captured_) block.try_to_release_on(stream_);
   if (block.data() != nullptr) outgrown_.push_back(std::move(block));
+}
+
+void Queue::grow(Block& block, Space space, std::size_t bytes, std::size_t roomy_bytes) {
+  if (block.data() == nullptr && (sizing_ == Sizing::exact || bytes > kMaxFirstBytesWithHeadroom)) {
+    roomy_bytes = bytes;
+  }
+  release(block);
   try {
     block = Block(space, roomy_bytes);
   } catch (const CudaError&) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "common/headroom.hpp"
@@ -8,6 +9,23 @@
 #include "device/buffer.hpp"
 
 namespace voxpix::device {
+
+/// A point in a stream's work, for which other streams can wait. It is of the current GPU.
+class Event {
+ public:
+  Event() { VOXPIX_CUDA_CHECK(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming)); }
+  Event(const Event&) = delete;
+  Event& operator=(const Event&) = delete;
+  ~Event() {
+    if (!is_forked()) discard(cudaEventDestroy(event_));
+  }
+
+  void record(Stream stream) { VOXPIX_CUDA_CHECK(cudaEventRecord(event_, stream)); }
+  void hold_up(Stream stream) const { VOXPIX_CUDA_CHECK(cudaStreamWaitEvent(stream, event_, 0)); }
+
+ private:
+  cudaEvent_t event_ = nullptr;
+};
 
 /// An object's GPU and stream, and the memory that it has outgrown.
 class Queue {
@@ -18,7 +36,6 @@ class Queue {
   explicit Queue(const Execution& execution);
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
-  ~Queue();
 
   /// Starts each of an engine's calls, which may come from any thread. Hold the result to its end.
   [[nodiscard]] ScopedDevice begin_call(Sizing sizing = Sizing::with_headroom);
@@ -44,6 +61,9 @@ class Queue {
   /// Whether this is managed memory on such a machine.
   bool is_closed_to_host(const void* pointer) const;
 
+  /// Frees it once the stream has got here, or else keeps it for as long as the queue lives.
+  void release(Block& block);
+
   /// Replaces `block` by one of `roomy_bytes`, or at least `bytes`. Its contents are lost.
   void grow(Block& block, Space space, std::size_t bytes, std::size_t roomy_bytes);
 
@@ -52,7 +72,7 @@ class Queue {
   Stream stream_;
   int multiprocessors_ = 0;
   bool shares_managed_memory_ = true;
-  cudaEvent_t handover_ = nullptr;
+  std::optional<Event> handover_;
   Sizing sizing_ = Sizing::with_headroom;
   bool capturing_ = false;
   bool ever_captured_ = false;
@@ -75,7 +95,12 @@ class Scratch {
   }
   T* reserve(std::size_t count) { return reserve(count, detail::with_headroom(count)); }
 
+  void release() { queue_.release(block_); }
+  /// Both are of one queue.
+  void swap(Scratch& other) { std::swap(block_, other.block_); }
+
   T* data() const { return static_cast<T*>(block_.data()); }
+  std::size_t size() const { return bytes() / sizeof(T); }
   std::size_t bytes() const { return block_.bytes(); }
 
  private:

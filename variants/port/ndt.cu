@@ -37,7 +37,7 @@ device::Launch threads(std::size_t count, int block) {
   return device::Launch(voxpix::detail::divide_up<std::size_t>(count, block), block, nullptr);
 }
 
-class PortMap final : public Map {
+class PortMap final : public VoxelMap {
  public:
   struct LevelMap {
     Array voxels;
@@ -100,36 +100,34 @@ class PortSolver final : public Solver {
       : block_(block),
         points_(toolkit.make_array()),
         totals_(toolkit.make_array()),
+        checked_(toolkit.make_array()),
+        planes_(toolkit.make_array()),
         device_centre_(toolkit.make_array()) {
     for (Array& moved : moved_) moved = toolkit.make_array();
   }
 
-  Counts solve(const Map& map, const Job& job) override {
+  Counts solve(const VoxelMap& map, const Job& job) override {
     map_ = &static_cast<const PortMap&>(map);
-    source_ = uploaded(job.source, *points_);
+    source_ = uploaded(job.source.points, *points_);
     threads(kWarpSize, kWarpSize)
         .run("ndt find_rotation_centre", plain::find_rotation_centre, source_,
              zeroed<RotationCentre>(*device_centre_));
     centre_ = downloaded<RotationCentre>(*device_centre_);
     for (std::size_t guess = 0; guess < job.count; ++guess) {
       const Motion start = to_motion(job.guesses[guess]);
-      job.solutions[guess] =
-          to_solution(optimise(*this, map_->levels(), job.schedule, centre_, start), centre_);
+      const auto end = optimise(*this, map_->levels(), job.schedule, centre_, start);
+      job.solutions[guess] = to_solution(end, centre_);
+      if (job.checks) job.solutions[guess].planes = sum_planes(job.schedule.last_level, end.motion);
     }
     const plain::Tallies& tallies = (*map_)[job.schedule.last_level].tallies;
-    return {source_dropped_, tallies.dropped, tallies.voxels};
+    return {source_.size, source_dropped_, tallies.dropped, tallies.voxels};
   }
 
   Linearisation<float> evaluate(int level, bool coarse, const Motion& motion) {
     const Sample sample(source_.size, coarse);
     const PortMap::LevelMap& map = (*map_)[level];
     port::Array& moved = *moved_[level];
-    moved.resize(sample.size * sizeof(float4));
-    threads(sample.size, block_)
-        .run("ndt move_points", plain::move_points, source_, sample, centre_.point, motion,
-             moved.as<float4>());
-    port::RadiusSearch::Results found{};
-    if (map.tallies.voxels > 0) found = map.search->search(moved.as<float>(), sample.size);
+    const port::RadiusSearch::Results found = search(level, sample, motion, moved);
     threads(sample.size, block_)
         .run("ndt score_points", plain::score_points, moved.as<float4>(), sample.size,
              motion.position, map.voxels->as<Voxel>(), found, zeroed<plain::Totals>(*totals_));
@@ -143,9 +141,37 @@ class PortSolver final : public Solver {
   static Step solve_step(const Model& model) { return model.solve_step(); }
 
  private:
+  port::RadiusSearch::Results search(int level, const Sample& sample, const Motion& motion,
+                                     port::Array& moved) {
+    const PortMap::LevelMap& map = (*map_)[level];
+    moved.resize(sample.size * sizeof(float4));
+    threads(sample.size, block_)
+        .run("ndt move_points", plain::move_points, source_, sample, centre_.point, motion,
+             moved.as<float4>());
+    if (map.tallies.voxels == 0) return {};
+    return map.search->search(moved.as<float>(), sample.size);
+  }
+
+  Planes sum_planes(int level, const Motion& motion) {
+    const Sample sample = plane_sample(source_.size);
+    const port::RadiusSearch::Results found = search(level, sample, motion, *checked_);
+    if (found.counts == nullptr) return {};
+    threads(sample.size, block_)
+        .run("ndt check_points", plain::check_points, checked_->as<float4>(), sample.size,
+             motion.position, map_->levels().at[level], (*map_)[level].voxels->as<Voxel>(), found,
+             zeroed<PlaneSums<double>>(*planes_));
+    const auto totals = downloaded<PlaneSums<double>>(*planes_);
+    PlaneSums<float> sums;
+    std::copy_n(totals.fit.values, kSumCount, sums.fit.values);
+    std::copy_n(totals.facing.values, kSumCount, sums.facing.values);
+    return to_planes(sums);
+  }
+
   int block_;
   Array points_;
   Array totals_;
+  Array checked_;
+  Array planes_;
   Array device_centre_;
   Array
       moved_[kMaxLevels];  // each level's own, as its size is the sample's and resizing reallocates

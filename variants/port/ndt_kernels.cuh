@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cuda/ndt/lane_math.cuh"
-#include "ndt/motion.hpp"
-#include "ndt/voxel.hpp"
+#include "ndt/placement.hpp"
+#include "ndt/planes.hpp"
 #include "port/toolkit.hpp"
 
 // One plain kernel for each stage, with a thread for each point or cell.
@@ -30,8 +30,8 @@ __device__ inline std::size_t thread_index() {
 __global__ void add_to_cells(PointView target, Levels levels, int level, Cell* cells, int cell_bits,
                              Tallies* tallies) {
   if (thread_index() >= target.size) return;
-  const Float3 point = load_point(target[thread_index()]);
-  if (!is_mappable(point, levels)) {
+  Float3 point = load_point(target[thread_index()]);
+  if (!Placement{}.place(point, levels)) {
     atomicAdd(&tallies->dropped, 1);
     return;
   }
@@ -93,6 +93,23 @@ __global__ void score_points(const float4* moved, unsigned count, Float3 positio
     sums[kDroppedLow] = 1 - moved[index].w;
   }
   atomicAdd(&(*totals)[lane_index()], sum_over_warp(sums).mine);
+}
+
+/// A point's own voxel is the neighbour whose mean is in its cell.
+__global__ void check_points(const float4* moved, unsigned count, Float3 position, Level level,
+                             const Voxel* voxels, port::RadiusSearch::Results found,
+                             PlaneSums<double>* totals) {
+  PlaneSums<float> sums{};
+  if (const std::size_t index = thread_index(); index < count) {
+    const Float3 point{moved[index].x, moved[index].y, moved[index].z};
+    for (int i = 0; i < found.counts[index]; ++i) {
+      const Voxel& voxel = voxels[found.indices[index * port::RadiusSearch::kMaxResults + i]];
+      if (key_of(cell_of(voxel.mean, level)) != key_of(cell_of(point, level))) continue;
+      add_to_planes(sums, voxel.mean, voxel.plane, level, position, point - position);
+    }
+  }
+  atomicAdd(&totals->fit[lane_index()], sum_over_warp(sums.fit).mine);
+  atomicAdd(&totals->facing[lane_index()], sum_over_warp(sums.facing).mine);
 }
 
 }  // namespace voxpix::ndt::detail::plain

@@ -3,16 +3,20 @@
 #include <filesystem>
 #include <map>
 
+#include "files/folder.hpp"
 #include "problems/hash.hpp"
 #include "problems/lcm/frames.hpp"
 
 namespace voxpix::harness {
 namespace {
 
-/// A folder stands for its frames.
-std::string hash_of(const std::string& path) {
+/// A folder stands for its frames, or for all its files in any other problem.
+std::string hash_of(const std::string& path, bool of_frames) {
+  const auto any = [](const std::filesystem::path&) { return true; };
   std::uint64_t hash = 0;
-  for (const std::filesystem::path& each : lcm::list_frames(path)) hash = hash_file(each, hash);
+  for (const std::filesystem::path& each :
+       of_frames ? lcm::list_frames(path) : datasets::list_files(path, "files", any))
+    hash = hash_file(each, hash);
   return hash_text(hash);
 }
 
@@ -24,7 +28,8 @@ Json hash_own_files(const Input& input) {
   for (const Axis& axis : input.of->problem->axes) {
     if (axis.kind != Axis::Kind::path || input.settings.text(axis.name).empty()) continue;
     const std::string& path = input.settings.text(axis.name);
-    if (known.count(path) == 0) known.emplace(path, hash_of(path));
+    if (known.count(path) == 0)
+      known.emplace(path, hash_of(path, input.of->problem->name == "lcm"));
     files[input.as_written.text(axis.name)] = known.at(path);
   }
   return files;

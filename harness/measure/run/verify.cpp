@@ -97,7 +97,7 @@ Verification verify(Workload& workload, const Task& task, const std::vector<Evid
     if (judged - unrelated >= wanted && watch.seconds() >= effort.seconds) break;
     const Verdict verdict = workload.judge(task, *each);
     ++judged;
-    result.judged += each->is_timed ? 1 : 0;
+    result.judged += each->is_timed ? task.samples_a_run() : 0;
     if (verdict.fault.empty()) continue;
     if (!verdict.is_near_miss) {
       fault = name_of(*each) + ": " + verdict.fault;

@@ -7,6 +7,7 @@
 
 #include <voxpix/error.hpp>
 
+#include "files/folder.hpp"
 #include "files/input_file.hpp"
 
 namespace voxpix::lcm {
@@ -24,18 +25,7 @@ bool is_picture(const fs::path& file) {
 }  // namespace
 
 std::vector<fs::path> list_frames(const fs::path& path) {
-  if (std::error_code unknown; !fs::is_directory(path, unknown)) return {path};
-  std::vector<fs::path> files;
-  for (const auto& entry : fs::directory_iterator(path)) {
-    const fs::path& file = entry.path();
-    const bool hidden = file.filename().string().front() == '.';
-    if (!hidden && !fs::is_directory(file) && is_picture(file)) {
-      files.push_back(file);
-    }
-  }
-  if (files.empty()) throw InvalidArgument(path.string() + ": the folder holds no images");
-  std::sort(files.begin(), files.end());
-  return files;
+  return datasets::list_files(path, "images", is_picture);
 }
 
 }  // namespace voxpix::lcm

@@ -44,6 +44,11 @@ Pair read_real_pair(const std::string& name) {
     return read_pair(file("koide_pair/251370668.pcd"), file("koide_pair/251371071.pcd"),
                      datasets::read_pose(file("koide_pair/relative.txt")), Pose::Identity());
   }
+  if (name == "corridor") {  // the step is that of the end wall's distance, good to about 0.1 m
+    const auto folder = datasets::real_data("sequences/corridor");
+    return read_pair(folder / "20.pcd", folder / "21.pcd",
+                     datasets::make_pose({0, 0.63, 0}, 0, 0, 0), Pose::Identity());
+  }
   if (name == "room") {  // with the rough guess of PCL's tutorial
     return read_pair(file("room/room_scan1.pcd"), file("room/room_scan2.pcd"), {},
                      datasets::make_pose({1.79387, 0.720047, 0}, 0, 0, 39.712));
@@ -63,11 +68,12 @@ Pair read_own_pair(const Settings& settings) {
 Pair load_pair(const Settings& settings) {
   const std::string& input = settings.text("input");
   if (input == "files") return read_own_pair(settings);
-  if (input != "street" && input != "corner") return read_real_pair(input);
+  if (input != "street" && input != "corner" && input != "hallway") return read_real_pair(input);
   const int seed = settings.integer("seed");
-  datasets::ScanPair pair = input == "street"
-                                ? datasets::street_pair(seed, settings.integer("points"))
-                                : datasets::corner_pair(seed, settings.number("density"));
+  datasets::ScanPair pair =
+      input == "street"    ? datasets::street_pair(seed, settings.integer("points"))
+      : input == "hallway" ? datasets::corridor_pair(seed, false, settings.integer("points"))
+                           : datasets::corner_pair(seed, settings.number("density"));
   return {std::move(pair.target), std::move(pair.source), pair.truth};
 }
 

@@ -107,12 +107,12 @@ std::vector<Axis> axes() {
   using Kind = Axis::Kind;
   std::vector<Axis> all = {
       Axis::choice("input", "A generator, a real pair, or `files`",
-                   {"street", "corner", "koide", "room", "bunny", "files"}),
+                   {"street", "corner", "hallway", "koide", "room", "bunny", "corridor", "files"}),
       {"target", Kind::path, "", "Your own target cloud, for `files`"},
       {"source", Kind::path, "", "Your own source cloud"},
       {"truth", Kind::path, "", "Optional: the pose file from source to target"},
       {"guess", Kind::path, "", "Optional: the pose file to start from"},
-      {"points", Kind::integer, 3e4, "Returns in a `street` scan", 100, 2e7},
+      {"points", Kind::integer, 3e4, "Returns in a `street` or `hallway` scan", 100, 2e7},
       {"density", Kind::number, 1e3, "Points a square metre in `corner`", 10, 5e5},
       {"seed", Kind::integer, 1.0, "For generated scenes and starts", 0, 1e9},
       {"downsample", Kind::number, 0.0, "Keeps a centroid for each cube of this side", 0, 1e3},
@@ -135,7 +135,7 @@ std::vector<Axis> axes() {
                    {"accuracy", "agreement"}),
       Axis::choice("curves", "`picture` records a generated pair from above", {"none", "picture"})};
   for (const Axis& axis : split_axes()) all.push_back(axis);
-  restrict_axes(all, {"points"}, "input", {"street"});
+  restrict_axes(all, {"points"}, "input", {"street", "hallway"});
   restrict_axes(all, {"density"}, "input", {"corner"});
   restrict_axes(all, {"solves"}, "task", {"search", "starts", "drive"});
   restrict_axes(all, {"start_metres", "start_degrees"}, "task", {"search", "starts"});

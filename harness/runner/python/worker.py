@@ -27,7 +27,7 @@ OK, DECLINED, FAILED, OUT_OF_MEMORY = range(4)
 GPU, THREADED, INEXACT = 1, 4, 8
 ON_HOST, ON_CUDA = 1, 2
 UINT, FLOAT, OTHER_TYPE = 1, 2, 6
-OPERATIONS = ("add", "edge", "ndt", "lcm")
+OPERATIONS = ("add", "edge", "ndt", "track", "lcm")
 Step = Callable[[], None]
 
 
@@ -194,6 +194,8 @@ class Plugin:
         call = Call.from_address(address)
         name = call.operation.decode()
         make = getattr(self.module, f"make_{name}", None)
+        if name == "track" and not make:  # its state is in the module, and each pass starts anew
+            self.module = load(Path(self.module.__file__ or ""))
         self.function = make(case_of(call)) if make else getattr(self.module, name)
         self.steps = {0: [], address: list(self.bind(call))}
 
@@ -212,11 +214,11 @@ class Plugin:
         if call.operation == b"add":
             points, offset = view(arrays[0]), np.array(case.offset, np.float32)
             yield lambda: function(points, offset)
-        elif call.operation == b"ndt":
-            target, source, guess, pose = (view(arrays[index]) for index in range(4))
+        elif call.operation in (b"ndt", b"track"):
+            *inputs, pose = map(view, arrays[: call.array_count])
 
             def align() -> None:
-                found = on_host(function(target, source, guess))
+                found = on_host(function(*inputs))
                 require_shape(found.shape, (4, 4))
                 pose[...] = found
 

@@ -7,9 +7,12 @@
 #include <pcl/registration/registration.h>
 
 #include <voxpix/adaptors/detail/lazy_kd_tree.hpp>
+#include <voxpix/adaptors/detail/target_cells.hpp>
 #include <voxpix/ndt.hpp>
 
 namespace voxpix {
+
+enum NeighborSearchMethod { KDTREE, DIRECT26, DIRECT7, DIRECT1 };
 
 /// Takes the place of pcl::NormalDistributionsTransform. docs/library.md lists the differences.
 template <class PointSource, class PointTarget, class Scalar = float>
@@ -26,7 +29,7 @@ class NormalDistributionsTransform : public pcl::Registration<PointSource, Point
       : registration_(parameters_, execution) {
     this->reg_name_ = "voxpix::NormalDistributionsTransform";
     this->max_iterations_ = parameters_.max_iterations;
-    defer_kd_tree();
+    this->setSearchMethodTarget(lazy_tree_, true);
   }
 
   /// A copy builds a map of its own.
@@ -39,14 +42,15 @@ class NormalDistributionsTransform : public pcl::Registration<PointSource, Point
     Base::operator=(other);
     step_size_ = other.step_size_;
     result_ = other.result_;
-    defer_kd_tree();
+    if (this->tree_ == other.lazy_tree_) this->tree_ = lazy_tree_;
+    lazy_tree_->defer(other.lazy_tree_->getInputCloud());
     rebuild(other.parameters_, other.registration_.execution());
     return *this;
   }
 
   void setInputTarget(const typename Base::PointCloudTargetConstPtr& cloud) override {
     Base::setInputTarget(cloud);
-    defer_kd_tree();
+    lazy_tree_->defer(this->target_);
     build_map();
   }
 
@@ -77,6 +81,30 @@ class NormalDistributionsTransform : public pcl::Registration<PointSource, Point
     if (changed.threads != registration_.execution().threads) rebuild(parameters_, changed);
   }
 
+  // As ndt_omp has them.
+  void setNumThreads(int threads) { setNumberOfThreads(std::max(threads, 0)); }
+  /// Takes ndt_omp's own enumerators too. DIRECT26 searches the same cells as KDTREE, and counts as
+  /// it.
+  void setNeighborhoodSearchMethod(int method) {
+    detail::require(method >= KDTREE && method <= DIRECT1,
+                    "there is no such neighbourhood search method");
+    setNeighbours(method == DIRECT1   ? ndt::Neighbours::own
+                  : method == DIRECT7 ? ndt::Neighbours::faces
+                                      : ndt::Neighbours::radius);
+  }
+
+  /// ndt_omp's measure of a cloud that is already moved: each point's mean over its neighbours of
+  /// -d1 exp(...) - d3, averaged. It runs on getTargetCells.
+  double calculateScore(const typename Base::PointCloudSource& moved) const {
+    return detail::mean_likelihood(getTargetCells(), moved, parameters_);
+  }
+
+  /// PCL's own grid of the finest size, made at the first call. It needs PCL's `filters` library.
+  const pcl::VoxelGridCovariance<PointTarget>& getTargetCells() const {
+    if (!cells_) cells_ = detail::make_cells<PointTarget>(lazy_tree_->getInputCloud(), parameters_);
+    return *cells_;
+  }
+
   double getTransformationLikelihood() const { return result_.transform_probability; }
   double getTransformationProbability() const { return result_.transform_probability; }
   int getFinalNumIteration() const { return result_.iterations; }
@@ -105,8 +133,22 @@ class NormalDistributionsTransform : public pcl::Registration<PointSource, Point
     registration_.set_stopping(
         std::clamp(this->max_iterations_, 1, 10000),
         epsilon > 0 ? std::clamp(epsilon, 1e-4, 1e-2) : ndt::Parameters().tolerance);
-    // It has filled `output` with the source points that the indices select.
-    result_ = registration_.align(view_points(output), Pose(guess.template cast<double>()));
+    // PCL builds its tree here, from a cloud that the caller may refill afterwards.
+    if (this->target_cloud_updated_ && this->tree_ == lazy_tree_) {
+      lazy_tree_->defer(this->target_->makeShared());
+      this->target_cloud_updated_ = false;
+    }
+    // PCL takes any matrix as a guess. It has filled `output` with the points that the indices
+    // select.
+    Pose start = Pose::Identity();
+    start.affine() = guess.template topRows<3>().template cast<double>();
+    if ((start.matrix().array().abs() < 1e30).all() && start.linear().determinant() > 0) {
+      start.linear() = Eigen::Affine3d(start.matrix()).rotation();
+      result_ = registration_.align(view_points(output), start);
+    } else {
+      result_ = registration_.align({});
+      result_.status = ndt::Status::no_overlap;
+    }
     this->converged_ = result_.converged();
     this->nr_iterations_ = result_.iterations;
     this->final_transformation_ = result_.pose.matrix().template cast<Scalar>();
@@ -130,16 +172,15 @@ class NormalDistributionsTransform : public pcl::Registration<PointSource, Point
   }
 
   void build_map() {
+    cells_.reset();
     if (this->target_) registration_.set_target(view_points(*this->target_));
-  }
-
-  void defer_kd_tree() {
-    this->setSearchMethodTarget(std::make_shared<detail::LazyKdTree<PointTarget>>(this->target_),
-                                true);
   }
 
   ndt::Parameters parameters_;
   ndt::Registration registration_;
+  std::shared_ptr<detail::LazyKdTree<PointTarget>> lazy_tree_ =
+      std::make_shared<detail::LazyKdTree<PointTarget>>();
+  mutable std::shared_ptr<const pcl::VoxelGridCovariance<PointTarget>> cells_;
   double step_size_ = 0.1;
   ndt::Result result_;
 };

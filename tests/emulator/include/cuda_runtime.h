@@ -9,6 +9,7 @@
 #include <cstring>
 #include <functional>
 #include <tuple>
+#include <utility>
 
 // CUDA C++ for a host compiler, so that the kernels' own sources run on the CPU. A block's threads
 // are fibres on one host thread, and only one block runs at a time, so atomics are plain code.
@@ -101,8 +102,12 @@ T atomicAdd(T* address, Value value) {
   return (*address += value) - value;
 }
 template <class T>
-void atomicOr(T* address, T value) {
-  *address |= value;
+T atomicOr(T* address, T value) {
+  return std::exchange(*address, *address | value);
+}
+template <class T>
+T atomicMax(T* address, T value) {
+  return std::exchange(*address, std::max(*address, value));
 }
 template <class T>
 T atomicCAS(T* address, T expected, T value) {

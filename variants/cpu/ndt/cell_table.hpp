@@ -29,7 +29,10 @@ class CellTable {
   }
 
   /// Inserts a zero value if the cell is new. If that throws, the table is as it was.
-  Value& operator[](CellKey key) {
+  Value& operator[](CellKey key) { return entries_[index_of(key)].second; }
+
+  /// The same, but returns its place in the order of insertion.
+  std::uint32_t index_of(CellKey key) {
     Slot* slot = &slots_[position(key)];
     if (slot->key == kNoCell) {
       if (kSlotsPerEntry * entries_.size() >= slots_.size()) {
@@ -39,7 +42,7 @@ class CellTable {
       entries_.emplace_back(key, Value{});
       *slot = {key, static_cast<std::uint32_t>(entries_.size() - 1)};
     }
-    return entries_[slot->entry].second;
+    return slot->entry;
   }
 
   /// A zero value if the cell is absent.
@@ -48,8 +51,17 @@ class CellTable {
     return slot.key == kNoCell ? Value{} : entries_[slot.entry].second;
   }
 
-  auto begin() { return entries_.begin(); }
-  auto end() { return entries_.end(); }
+  template <class Predicate>
+  void erase_if(Predicate is_unwanted) {
+    entries_.erase(std::remove_if(entries_.begin(), entries_.end(), is_unwanted), entries_.end());
+    std::fill(slots_.begin(), slots_.end(), Slot{});
+    index_entries();
+  }
+
+  std::size_t size() const { return entries_.size(); }
+  Entry& entry(std::uint32_t index) { return entries_[index]; }
+  auto begin() const { return entries_.begin(); }
+  auto end() const { return entries_.end(); }
 
  private:
   static constexpr std::size_t kSlotsPerEntry = 3;
@@ -69,6 +81,10 @@ class CellTable {
   void grow() {
     slots_.assign(2 * slots_.size(), {});
     ++bits_;
+    index_entries();
+  }
+
+  void index_entries() {
     for (std::uint32_t entry = 0; entry < entries_.size(); ++entry) {
       slots_[position(entries_[entry].first)] = {entries_[entry].first, entry};
     }

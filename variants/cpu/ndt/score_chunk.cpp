@@ -94,7 +94,7 @@ HWY_INLINE void place(const Chunk& chunk, const Motion& motion, const LevelMap& 
                               key_offset(kCellBias, kCellBias, kCellBias));
     }
     placed.first[at] = range.first;
-    placed.count[at] = range.count;
+    placed.count[at] = __builtin_popcount(range.directions);
   }
 }
 

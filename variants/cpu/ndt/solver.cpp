@@ -1,6 +1,8 @@
+#include <array>
 #include <vector>
 
 #include "common/checks.hpp"
+#include "cpu/ndt/filter.hpp"
 #include "cpu/ndt/score_chunk.hpp"
 #include "cpu/threads.hpp"
 #include "engines.hpp"
@@ -66,35 +68,63 @@ struct ChunkReduction {
   int threads;
 };
 
+/// A fixed number of parts, so that the sums do not depend on the number of threads.
+Planes sum_planes(const LevelMap& map, const Level& level, PointView source, const Float3& centre,
+                  const Motion& motion, int threads) {
+  constexpr std::size_t kParts = 16;
+  const Sample sample = plane_sample(source.size);
+  const Rotation<float> rotation = motion.rotation();
+  std::array<PlaneSums<float>, kParts> parts;
+  parallel_for(kParts, threads, [&](std::size_t part) {
+    PlaneSums<float> sums{};
+    for (std::size_t at = sample.size * part / kParts; at < sample.size * (part + 1) / kParts;
+         ++at) {
+      const Float3 point = load_point(source[sample[at]]);
+      const Float3 arm = rotation * (point - centre);
+      const Voxel* voxel = map.own_voxel(key_of(cell_of(motion.position + arm, level)));
+      if (voxel != nullptr && is_usable(point))
+        add_to_planes(sums, voxel->mean, voxel->plane, level, motion.position, arm);
+    }
+    parts[part] = sums;
+  });
+  for (std::size_t part = 1; part < kParts; ++part) parts[0].add(parts[part]);
+  return to_planes(parts[0]);
+}
+
 class CpuSolver final : public Solver {
  public:
   CpuSolver(const Parameters& parameters, int threads)
       : within_radius_(parameters.neighbours == Neighbours::radius), threads_(threads) {}
 
-  Counts solve(const Map& any_map, const Job& job) override {
-    voxpix::detail::check_on_host(job.source.memory, "source");
+  Counts solve(const VoxelMap& any_map, const Job& job) override {
+    const PointView source = job.source.points;
+    voxpix::detail::check_on_host(source.memory, "source");
     const auto& map = static_cast<const CpuMap&>(any_map);
-    reserve(job.source.size, job.source.stride);
-    const RotationCentre centre = find_rotation_centre(job.source);
-    fill_chunks(job.source, Sample(job.source.size, true), centre.point, threads_, coarse_chunks_);
-    const std::size_t dropped = fill_chunks(job.source, Sample(job.source.size, false),
-                                            centre.point, threads_, all_chunks_);
+    reserve(source.size, source.stride);
+    const RotationCentre centre = find_rotation_centre(source);
+    const int last = job.schedule.last_level;
+    if (job.schedule.first_level < last) {
+      fill_chunks(source, Sample(source.size, true), centre.point, threads_, coarse_chunks_);
+    }
+    const std::size_t dropped =
+        fill_chunks(source, Sample(source.size, false), centre.point, threads_, all_chunks_);
     partial_sums_.resize(all_chunks_.size());
 
     // Threads share one guess's points, or take a guess each.
-    const bool alone = job.count == 1;
-    const ChunkReduction reduction{map,
-                                   all_chunks_,
-                                   coarse_chunks_,
-                                   partial_sums_.data(),
-                                   within_radius_,
-                                   alone ? threads_ : 1};
-    parallel_for(job.count, alone ? 1 : threads_, [&](std::size_t index) {
-      const Motion guess = to_motion(job.guesses[index]);
-      job.solutions[index] =
-          to_solution(optimise(reduction, map.levels(), job.schedule, centre, guess), centre);
+    const bool shares_points =
+        job.count == 1 || 2 * job.count <= static_cast<std::size_t>(threads_);
+    const int threads_a_guess = shares_points ? threads_ : 1;
+    const ChunkReduction reduction{
+        map, all_chunks_, coarse_chunks_, partial_sums_.data(), within_radius_, threads_a_guess};
+    parallel_for(job.count, shares_points ? 1 : threads_, [&](std::size_t index) {
+      const auto end =
+          optimise(reduction, map.levels(), job.schedule, centre, to_motion(job.guesses[index]));
+      job.solutions[index] = to_solution(end, centre);
+      if (!job.checks) return;
+      job.solutions[index].planes = sum_planes(map[last], map.levels().at[last], source,
+                                               centre.point, end.motion, threads_a_guess);
     });
-    return {dropped, map.dropped(), map[job.schedule.last_level].voxels.size()};
+    return {source.size, dropped, map.dropped(), map[last].voxel_count};
   }
 
   void reserve(std::size_t points, std::size_t /*stride*/) override {
@@ -116,7 +146,7 @@ class CpuSolver final : public Solver {
 Engine make_cpu(const Parameters& parameters, const Execution& execution) {
   const int threads = voxpix::detail::thread_count(execution);
   return {parameters, execution, std::make_shared<CpuMap>(parameters, threads),
-          std::make_shared<CpuSolver>(parameters, threads)};
+          std::make_shared<CpuSolver>(parameters, threads), std::make_shared<CpuFilter>(threads)};
 }
 
 }  // namespace voxpix::ndt::detail

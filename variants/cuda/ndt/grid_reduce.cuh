@@ -5,9 +5,9 @@
 
 namespace voxpix::ndt::detail {
 
-/// Lets the blocks of a cooperative grid agree on values, with no barrier and no atomic. Whatever
-/// steers the optimiser comes through here, so all blocks take the same steps and meet equally
-/// often, even if the caller changes the points meanwhile.
+/// Lets a group of a cooperative grid's blocks agree on values, with no barrier and no atomic.
+/// Whatever steers the optimiser comes through here, so all blocks take the same steps and meet
+/// equally often, even if the caller changes the points meanwhile.
 ///
 /// To add up, each block posts its 32 partial sums in global memory and reads everyone's. The
 /// lowest bit of each word says which round it is from, so a word proves its own freshness and
@@ -21,10 +21,14 @@ class GridReduce {
   };
 
   /// All `blocks` must be resident at once, and `exchange` starts as zeros.
-  __device__ GridReduce(Shared& shared, Exchange exchange, int blocks)
-      : shared_(shared), exchange_(exchange), blocks_(blocks) {}
+  __device__ GridReduce(Shared& shared, Exchange exchange, int blocks, int rank)
+      : shared_(shared), exchange_(exchange), blocks_(blocks), rank_(rank) {}
 
-  __device__ int blocks() const { return blocks_; }
+  __device__ unsigned threads() const { return blocks_ * blockDim.x; }
+  /// Warps are dealt round the blocks, so that a small sample still spreads over them all.
+  __device__ unsigned thread() const {
+    return (warp_in_block() * blocks_ + rank_) * kWarpSize + lane_index();
+  }
 
   /// Every thread gets what `find` returns to the first warp of the first block.
   template <class Find>
@@ -32,7 +36,7 @@ class GridReduce {
     if (warp_in_block() == 0) {
       const int field = lane_index() % 4;
       float value;
-      if (blocks_ == 1 || blockIdx.x == 0) {
+      if (rank_ == 0) {
         const auto [point, scale] = find();
         value = field == 0 ? point.x : field == 1 ? point.y : field == 2 ? point.z : scale;
         if (blocks_ > 1 && lane_index() < 4)
@@ -61,8 +65,7 @@ class GridReduce {
     const unsigned tag = ~round_ >> 1 & 1;
     ++round_;
     if (warp_in_block() == 0) {
-      partial_sums[blockIdx.x * kSumCount] =
-          (__float_as_uint(sum_rows(shared_.sums[0])) & ~1U) | tag;
+      partial_sums[rank_ * kSumCount] = (__float_as_uint(sum_rows(shared_.sums[0])) & ~1U) | tag;
     }
     shared_.sums[1][warp_in_block()][lane_index()] = read_share_of(partial_sums, tag);
     __syncthreads();
@@ -116,6 +119,7 @@ class GridReduce {
   Shared& shared_;
   Exchange exchange_;
   int blocks_;
+  int rank_;
   unsigned round_ = 0;
 };
 

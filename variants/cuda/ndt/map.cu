@@ -1,182 +1,216 @@
 #include "cuda/ndt/map.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "cuda/launch.hpp"
-#include "cuda/warp.cuh"
+#include "cuda/ndt/map_kernels.cuh"
 #include "ndt/parameters.hpp"
 
 namespace voxpix::ndt::detail {
 namespace {
 
-using Candidate = CudaMap::Candidate;
 using voxpix::detail::divide_up;
+using voxpix::detail::with_headroom;
 
 constexpr unsigned kPointBlock = 256;
 constexpr unsigned kVoxelBlock = 64;
+constexpr std::size_t kMaxFittingThreads = 1 << 15;
+constexpr std::size_t kMaxCells = std::size_t{1} << 28;  // so that a slot's index has 32 bits
 
-struct Build {
-  PointView target;
-  Levels levels;
-  MapView map;
-  Candidate* candidates;  // indexed like the voxels
-};
-
-/// This thread's point, at the level of blockIdx.y. Lanes in one cell act through the lowest of
-/// them, since neighbours in a scan mostly share a cell and would queue at its atomics.
-struct Binned {
-  __device__ explicit Binned(const Build& build) {
-    const std::size_t index = std::size_t{1} * blockIdx.x * blockDim.x + threadIdx.x;
-    if (index < build.target.size) {
-      point = load_point(build.target[index]);
-      cell = cell_of(point, build.levels.at[blockIdx.y]);
-      dropped = !is_mappable(point, build.levels);
-      if (!dropped) key = key_of(cell);
-    }
-    peers = __match_any_sync(kAllLanes, key);
-    leads = key != kNoCell && __ffs(peers) - 1 == lane_index();
-  }
-
-  Float3 point{};
-  Float3 cell{};
-  CellKey key = kNoCell;
-  bool dropped = false;
-  unsigned peers;
-  bool leads;
-};
-
-/// After a pause, one more launch costs the host less than a first cudaMemsetAsync does.
-__global__ void clear_slots(Slot* slots, std::size_t count) {
-  const std::size_t index = std::size_t{1} * blockIdx.x * blockDim.x + threadIdx.x;
-  if (index < count) slots[index] = {};
+device::Launch threads(const device::Queue& queue, std::size_t count, unsigned block,
+                       unsigned rows = 1) {
+  return {dim3(divide_up<std::size_t>(count, block), rows), block, queue.stream()};
 }
-
-/// Counting first keeps the wide sums out of the table, and away from the many sparse cells.
-__global__ void count_points(const __grid_constant__ Build build) {
-  const Binned mine(build);
-  const MapView& map = build.map;
-  const unsigned dropped = __popc(__ballot_sync(kAllLanes, mine.dropped));
-  if (dropped > 0 && blockIdx.y == 0 && lane_index() == 0)
-    atomicAdd(&map.counters->dropped, dropped);
-  if (!mine.leads) return;
-
-  std::uint32_t at = map.first_slot(blockIdx.y, hash_of(mine.key));
-  for (;; at = map.next_slot(at)) {
-    const CellKey found = atomicCAS(&map.slots[at].key, kNoCell, mine.key);
-    if (found == kNoCell || found == mine.key) break;
-  }
-  const unsigned added = __popc(mine.peers);
-  const unsigned before = atomicAdd(&map.slots[at].points, added);
-  const unsigned enough = build.levels.at[blockIdx.y].min_points;
-  if (before < enough && before + added >= enough) {
-    const unsigned voxel = atomicAdd(&map.counters->candidates, 1) + 1;
-    map.slots[at].voxel = voxel;
-    build.candidates[voxel] = {{}, at};
-  }
-}
-
-/// Leaves the sum over `peers` in the lowest of them, by pointer jumping.
-__device__ void sum_over_peers(Moments& moments, unsigned peers) {
-  int next = __ffs(peers & (~1U << lane_index())) - 1;
-  while (__any_sync(kAllLanes, next >= 0)) {
-#pragma unroll
-    for (long long& sum : moments.sums) {
-      const long long theirs = __shfl_sync(kAllLanes, sum, next & (kWarpSize - 1));
-      if (next >= 0) sum += theirs;
-    }
-    const int after = __shfl_sync(kAllLanes, next, next & (kWarpSize - 1));
-    if (next >= 0) next = after;
-  }
-}
-
-__global__ void sum_moments(const __grid_constant__ Build build) {
-  const Binned mine(build);
-  const MapView& map = build.map;
-  unsigned voxel = kNoVoxel;
-  if (mine.leads) {
-    std::uint32_t at = map.first_slot(blockIdx.y, hash_of(mine.key));
-    // The cell is missing only if the caller has changed the points since they were counted.
-    for (CellKey key; (key = map.slots[at].key) != mine.key && key != kNoCell;) {
-      at = map.next_slot(at);
-    }
-    voxel = map.slots[at].voxel;
-  }
-  Moments moments{};
-  if (mine.key != kNoCell) moments = moments_of(mine.point, mine.cell, build.levels.at[blockIdx.y]);
-  sum_over_peers(moments, mine.peers);
-  if (voxel == kNoVoxel) return;
-  auto* totals = reinterpret_cast<unsigned long long*>(build.candidates[voxel].moments.sums);
-#pragma unroll
-  for (int i = 0; i < Moments::kCount; ++i) atomicAdd(totals + i, moments.sums[i]);
-}
-
-__global__ void fit_voxels(const __grid_constant__ Build build) {
-  const MapView& map = build.map;
-  const unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
-  if (index > map.counters->candidates) return;
-  Voxel voxel{};
-  if (index != kNoVoxel) {
-    const Candidate& candidate = build.candidates[index];
-    Slot& slot = map.slots[candidate.slot];
-    const int level = candidate.slot >> map.slot_bits;
-    if (fit_voxel(candidate.moments, slot.points, slot.key, build.levels.at[level], voxel)) {
-      atomicAdd(&map.counters->voxels[level], 1);
-    } else {
-      slot.voxel = kNoVoxel;
-    }
-  }
-  map.voxels[index] = voxel;
-}
-
-/// The worst case for a number of points.
-struct MapSize {
-  MapSize(std::size_t points, const Levels& levels)
-      : voxels(1 + levels.count * (points / levels.at[0].min_points)) {
-    // Even with a cell for every point, a third of the slots stay empty and end the probes.
-    while ((std::size_t{2} << slot_bits) < 3 * points) ++slot_bits;
-    slots = static_cast<std::size_t>(levels.count) << slot_bits;
-  }
-
-  std::size_t with_counters() const { return slots + divide_up(sizeof(MapCounters), sizeof(Slot)); }
-
-  std::size_t voxels;
-  int slot_bits = 4;
-  std::size_t slots;
-};
 
 }  // namespace
 
 CudaMap::CudaMap(std::shared_ptr<device::Queue> queue, const Parameters& parameters)
-    : queue_(std::move(queue)), levels_(plan_levels(parameters)) {}
+    : queue_(std::move(queue)), levels_(plan_levels(parameters)) {
+  const auto call = queue_->begin_call();
+  counters_ = device::Buffer<MapCounters>(1);
+  reported_ = device::PinnedBuffer<Spare>(1);
+  new (reported_.data()) Spare{};
+  last_change_.emplace();
+}
+
+CudaMap::Room CudaMap::occupied_at_most() const {
+  const Spare& spare = *reported_.data();
+  return {
+      inserted_ - std::max<std::uint64_t>(spare.in_a_level + 0, known_spare_.in_a_level),
+      inserted_ * levels_.count - std::max<std::uint64_t>(spare.in_all + 0, known_spare_.in_all)};
+}
+
+/// No report that is still on its way may claim more spare cells than this leaves.
+void CudaMap::set_occupied(const Room& cells) {
+  const std::uint64_t before = inserted_;
+  inserted_ += cells.in_a_level;
+  known_spare_ = {before, inserted_ * levels_.count - cells.in_all};
+}
+
+bool CudaMap::has_room_for(std::size_t points) const {
+  const Room cells = occupied_at_most();
+  return slot_bits_for(cells.in_a_level + points) <= view_.slot_bits &&
+         cells.in_all + worst_case(points).in_all < std::min(cells_.size(), voxels_.size());
+}
+
+MapCounters CudaMap::read_counters() const {
+  MapCounters counters{};
+  if (view_.slots == nullptr) return counters;
+  device::copy(&counters, counters_.data(), sizeof counters, queue_->stream());
+  device::synchronize(queue_->stream());
+  return counters;
+}
+
+/// The map's contents are lost.
+void CudaMap::allocate(const Room& needed, const Room& roomy) {
+  view_ = {};
+  const auto slots = [&](const Room& room) {
+    return static_cast<std::size_t>(levels_.count) << slot_bits_for(room.in_a_level);
+  };
+  slots_.reserve(slots(needed), slots(roomy));
+  cells_.reserve(needed.in_all + 1, roomy.in_all + 1);
+  voxels_.reserve(needed.in_all + 1, roomy.in_all + 1);
+  view_ = {slots_.data(), voxels_.data(), counters_.data(), slot_bits_for(needed.in_a_level)};
+}
+
+void CudaMap::clear(unsigned dropped) {
+  const std::size_t slots = static_cast<std::size_t>(levels_.count) << view_.slot_bits;
+  threads(*queue_, slots, kPointBlock).run("ndt clear_slots", clear_slots, view_, slots, dropped);
+}
+
+void CudaMap::link(const Cell* from, unsigned count, const Ball& ball) {
+  if (count == 0) return;
+  threads(*queue_, count, kVoxelBlock)
+      .run("ndt link_cells", link_cells, Change{levels_, view_, cells_.data(), nullptr}, from,
+           count, ball);
+}
+
+/// It counts the cells first, since the bound is often far too high.
+void CudaMap::grow_for(std::size_t points) {
+  queue_->refuse_capture("a cloud of over 131,072 points");
+  const MapCounters counters = read_counters();
+  const Room cells{*std::max_element(counters.cells, counters.cells + kMaxLevels),
+                   counters.all_cells};
+  set_occupied(cells);
+  if (has_room_for(points)) return;
+
+  const Room batch = worst_case(std::min(with_headroom(points), kBatch));
+  const Room needed{cells.in_a_level + points, cells.in_all + worst_case(points).in_all};
+  const Room roomy{with_headroom(cells.in_a_level) + batch.in_a_level,
+                   with_headroom(cells.in_all) + batch.in_all};
+  // New memory first, so that a full GPU costs only this call.
+  device::Scratch<Slot> slots(*queue_);
+  device::Scratch<Voxel> voxels(*queue_);
+  const int slot_bits = std::max(view_.slot_bits, slot_bits_for(roomy.in_a_level));
+  const std::size_t slot_count = static_cast<std::size_t>(levels_.count) << slot_bits;
+  const bool cells_move = needed.in_all >= std::min(cells_.size(), voxels_.size());
+  if (needed.in_a_level > kMaxCells)
+    throw InvalidArgument("a map has at most 2^28 cells of one size");
+  if (slot_count > slots_.size()) slots.reserve(slot_count, slot_count);
+  if (cells_move) {
+    old_cells_.reserve(roomy.in_all + 1, roomy.in_all + 1);
+    voxels.reserve(roomy.in_all + 1, roomy.in_all + 1);
+    cells_.swap(old_cells_);
+    voxels_.swap(voxels);
+  }
+  if (slots.size() > 0) slots_.swap(slots);
+  view_ = {slots_.data(), voxels_.data(), counters_.data(), slot_bits};
+  clear(counters.dropped);
+  link(cells_move ? old_cells_.data() : cells_.data(), counters.all_cells, {});
+  slots.release();
+  voxels.release();
+  if (cells_move) old_cells_.release();
+}
+
+void CudaMap::insert_batches(PointView points, const Placement& placement, bool reports) {
+  const std::size_t largest = std::min(points.size, kBatch);
+  changed_.reserve(worst_case(largest).in_all,
+                   worst_case(std::min(with_headroom(largest), kBatch)).in_all);
+  for (std::size_t first = 0; first < points.size; first += kBatch) {
+    const std::size_t count = std::min(points.size - first, kBatch);
+    const PointView batch = points_.on_device(points.slice(first, count));
+    if (!has_room_for(count)) grow_for(count);
+    inserted_ += count;
+    const Insert insert{{levels_, view_, cells_.data(), changed_.data()}, batch, placement};
+    threads(*queue_, count, kPointBlock, levels_.count).run("ndt claim_cells", claim_cells, insert);
+    threads(*queue_, count, kPointBlock, levels_.count).run("ndt sum_moments", sum_moments, insert);
+    threads(*queue_, std::min(worst_case(count).in_all, kMaxFittingThreads), kVoxelBlock)
+        .run("ndt fit_changed", fit_changed, static_cast<const Change&>(insert), inserted_,
+             reports ? reported_.data() : nullptr);
+  }
+}
 
 void CudaMap::reserve(std::size_t points, std::size_t stride) {
   const auto call = queue_->begin_call(device::Queue::Sizing::exact);
-  target_.reserve(points, stride);
-  make_room(points);
-}
-
-void CudaMap::make_room(std::size_t points) {
-  const MapSize size(points, levels_);
-  const MapSize roomy(voxpix::detail::with_headroom(points), levels_);
-  Slot* slots = slots_.reserve(size.with_counters(), roomy.with_counters());
-  candidates_.reserve(size.voxels, roomy.voxels);
-  view_ = {slots, voxels_.reserve(size.voxels, roomy.voxels),
-           reinterpret_cast<MapCounters*>(slots + size.slots), size.slot_bits};
+  const std::size_t batch = std::min(points, kBatch);
+  const std::size_t earlier = (points - batch) / 4;
+  const Room room{batch + earlier, worst_case(batch).in_all + earlier};
+  points_.reserve(batch, stride);
+  changed_.reserve(worst_case(batch).in_all);
+  allocate(room, room);
 }
 
 void CudaMap::build(PointView target) {
   const auto call = queue_->begin_call();
-  target = target_.on_device(target);
-  make_room(target.size);
-  const MapSize size(target.size, levels_);
-  const Build build{target, levels_, view_, candidates_.data()};
-  const auto threads = [this](std::size_t count, unsigned block, unsigned rows = 1) {
-    return device::Launch(dim3(divide_up<std::size_t>(count, block), rows), block,
-                          queue_->stream());
-  };
-  threads(size.with_counters(), kPointBlock)
-      .run("ndt clear_slots", clear_slots, view_.slots, size.with_counters());
-  threads(target.size, kPointBlock, levels_.count).run("ndt count_points", count_points, build);
-  threads(target.size, kPointBlock, levels_.count).run("ndt sum_moments", sum_moments, build);
-  threads(size.voxels, kVoxelBlock).run("ndt fit_voxels", fit_voxels, build);
+  const bool is_large = target.size > kBatch;
+  if (is_large) queue_->refuse_capture("a cloud of over 131,072 points");
+  const int last_slot_bits = view_.slot_bits;
+  allocate(worst_case(std::min(target.size, kBatch)),
+           worst_case(std::min(with_headroom(target.size), kBatch)));
+  if (is_large) view_.slot_bits = std::max(view_.slot_bits, last_slot_bits);
+  clear(0);
+  set_occupied({});
+  insert_batches(target, {}, is_large);
+}
+
+void CudaMap::insert(PointView points, const Placement& placement) {
+  const auto call = queue_->begin_call();
+  queue_->refuse_capture("an insert");
+  insert_batches(points, placement, true);
+  last_change_->record(queue_->stream());
+}
+
+void CudaMap::keep(const Ball& ball) {
+  const auto call = queue_->begin_call();
+  queue_->refuse_capture("forgetting");
+  const MapCounters counters = read_counters();
+  old_cells_.reserve(cells_.size(), cells_.size());
+  cells_.swap(old_cells_);
+  clear(counters.dropped);
+  link(old_cells_.data(), counters.all_cells, ball);
+  last_change_->record(queue_->stream());
+}
+
+/// It changes nothing in the queue, since other threads may be reading the map.
+std::vector<Cell> CudaMap::cells() const {
+  device::require_own_context();
+  const device::ScopedDevice scope(queue_->device());
+  std::vector<Cell> all(read_counters().all_cells);
+  if (all.empty()) return all;
+  device::copy(all.data(), cells_.data() + 1, all.size() * sizeof(Cell), queue_->stream());
+  device::synchronize(queue_->stream());
+  all.erase(
+      std::remove_if(all.begin(), all.end(), [](const Cell& cell) { return cell.points == 0; }),
+      all.end());
+  return all;
+}
+
+void CudaMap::assign(const std::vector<Cell>& cells) {
+  const auto call = queue_->begin_call(device::Queue::Sizing::exact);
+  std::array<std::size_t, kMaxLevels> counts{};
+  for (const Cell& cell : cells) ++counts[cell.level];
+  const Room room{*std::max_element(counts.begin(), counts.end()), cells.size()};
+  allocate(room, room);
+  device::copy(cells_.data() + 1, cells.data(), cells.size() * sizeof(Cell), queue_->stream());
+  clear(0);
+  link(cells_.data(), cells.size(), {});
+  set_occupied(room);
+  queue_->wait();
+}
+
+void CudaMap::hold_up(const device::Queue& reader) const {
+  if (&reader != queue_.get()) last_change_->hold_up(reader.stream());
 }
 
 }  // namespace voxpix::ndt::detail

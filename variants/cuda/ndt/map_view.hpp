@@ -9,17 +9,21 @@ namespace voxpix::ndt::detail {
 /// An entry of a level's hash table, which is probed linearly. All zero is empty.
 struct alignas(16) Slot {
   CellKey key;
-  unsigned points;
-  unsigned voxel;  // kNoVoxel for a cell with too few points, or no spread
+  unsigned cell;   // its index, from 1; with kChanged from an insert until its fit
+  unsigned voxel;  // the same, or kNoVoxel for a cell with too few points, or no spread
 };
 
 /// Voxel 0 is all zeros, so a kernel can fetch a missing neighbour without a branch.
 constexpr unsigned kNoVoxel = 0;
+constexpr unsigned kChanged = 1U << 31;
 
 struct MapCounters {
   unsigned dropped;
-  unsigned candidates;  // cells with enough points, over all levels
   unsigned voxels[kMaxLevels];
+  unsigned cells[kMaxLevels];
+  unsigned all_cells;
+  unsigned changed;  // so far in this insert
+  unsigned to_fit;
 };
 
 /// A map in device memory.

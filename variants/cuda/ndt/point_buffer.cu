@@ -8,6 +8,7 @@
 #endif
 
 #include "common/host_device.hpp"
+#include "cpu/threads.hpp"
 #include "cuda/launch.hpp"
 
 namespace voxpix::ndt::detail {
@@ -16,6 +17,7 @@ namespace {
 using voxpix::detail::divide_up;
 
 constexpr std::size_t kMaxPackedPoints = 1 << 18;  // past this the driver's own pipeline wins
+constexpr std::size_t kMinPointsAThread = 1 << 14;
 constexpr unsigned kBlock = 256;
 
 /// As quick as the copy engine, and it leaves launching as the only CUDA call on the path: after a
@@ -83,7 +85,14 @@ PointView PointBuffer::pack_and_fetch(PointView points) {
   if (queue_.waits() < packed_is_free_after_) queue_.wait();
   const unsigned vectors = packed_floats(points.size) / 4;
   std::memset(packed_.data() + 4 * (vectors - 1), 0, sizeof(float4));
-  pack_for_device(points, packed_.data());
+  const int parts = std::clamp<int>(points.size / kMinPointsAThread, 1, threads_);
+  const std::size_t share =
+      voxpix::detail::round_up<std::size_t>(divide_up<std::size_t>(points.size, parts), 16);
+  voxpix::detail::parallel_parts(parts, threads_, [&](int part) {
+    const std::size_t first = part * share;
+    pack_for_device(points.slice(first, std::min(share, points.size - first)),
+                    packed_.data() + 3 * first);
+  });
   packed_is_free_after_ = queue_.waits() + 1;
   device::Launch(divide_up(vectors, kBlock), kBlock, queue_.stream())
       .run("ndt fetch", fetch, reinterpret_cast<const float4*>(packed_.data()),

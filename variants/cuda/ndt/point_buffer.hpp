@@ -9,7 +9,8 @@ namespace voxpix::ndt::detail {
 /// Device memory for a cloud that arrives on the host.
 class PointBuffer {
  public:
-  explicit PointBuffer(device::Queue& queue) : queue_(queue), floats_(queue), packed_(queue) {}
+  explicit PointBuffer(device::Queue& queue, int threads = 1)
+      : queue_(queue), threads_(threads), floats_(queue), packed_(queue) {}
 
   void reserve(std::size_t points, std::size_t stride);
 
@@ -20,6 +21,7 @@ class PointBuffer {
   PointView pack_and_fetch(PointView points);
 
   device::Queue& queue_;
+  int threads_;
   device::Scratch<float> floats_;
   device::PinnedScratch<float> packed_;
   std::uint64_t packed_is_free_after_ = 0;  // so many of the queue's waits

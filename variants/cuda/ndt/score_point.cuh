@@ -3,7 +3,7 @@
 #include <cuda_runtime.h>
 
 #include "cuda/ndt/map_view.hpp"
-#include "ndt/score.hpp"
+#include "ndt/planes.hpp"
 
 namespace voxpix::ndt::detail {
 
@@ -72,6 +72,28 @@ __device__ __forceinline__ void score_point(const Loads& loads, const MapView& m
   }
   add_point(sums, terms, arm);
   sums[kMatched] += matched ? 1 : 0;
+}
+
+/// Adds the point at `position + arm`, if its own cell is a voxel.
+template <class Loads>
+__device__ __forceinline__ void check_point(const Loads& loads, const MapView& map, int level,
+                                            const Level& constants, const Float3& position,
+                                            const Float3& arm, PlaneSums<float>& sums) {
+  const CellKey key = key_of(cell_of(position + arm, constants));
+  if (key == kNoCell) return;
+  uint4 slot;
+  for (std::uint32_t at = map.first_slot(level, hash_of(key));; at = map.next_slot(at)) {
+    slot = loads.slot(map, at);
+    const CellKey found = CellKey{slot.y} << 32 | slot.x;
+    if (found == key || found == kNoCell) break;
+  }
+  if (slot.w == kNoVoxel) return;
+  const float4 first = loads.voxel(map, slot.w, 0);
+  const float4 last = loads.voxel(map, slot.w, 2);
+  const float packed[] = {last.y, last.z, last.w};
+  Plane plane;
+  memcpy(&plane, packed, sizeof plane);
+  add_to_planes(sums, {first.x, first.y, first.z}, plane, constants, position, arm);
 }
 
 }  // namespace voxpix::ndt::detail

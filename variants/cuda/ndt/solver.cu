@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "cuda/ndt/filter.hpp"
 #include "cuda/ndt/solve_kernel.cuh"
 #include "engines.hpp"
 #include "ndt/parameters.hpp"
@@ -33,10 +34,11 @@ CudaSolver::CudaSolver(std::shared_ptr<device::Queue> queue, Neighbours neighbou
   const auto call = queue_->begin_call();
   const int max_blocks =
       kMaxBlocksOnMultiprocessor * device::attribute(cudaDevAttrMultiProcessorCount);
-  exchanges_ = device::Buffer<unsigned>(2 * Exchange::size_for(max_blocks));
+  exchanges_ = device::Buffer<unsigned>(
+      2 * (Exchange::size_for(max_blocks) + kMaxCheckedGuesses * Exchange::size_for(0)));
   report_ = device::PinnedBuffer<SolveReport>(1);
   new (report_.data()) SolveReport{};
-  room_for_guesses(1);
+  room_for_guesses(kMaxCheckedGuesses);
 }
 
 int CudaSolver::blocks_on_multiprocessor() const {
@@ -47,22 +49,28 @@ void CudaSolver::run_kernel(device::Launch& launch, const SolveArguments& argume
   launch.run("ndt solve", kernel_for(cells_searched_, block_), arguments, PlainLoads{});
 }
 
-Counts CudaSolver::solve(const Map& any_map, const Job& job) {
+Counts CudaSolver::solve(const VoxelMap& any_map, const Job& job) {
   const auto call = queue_->begin_call();
   queue_->refuse_capture("a solve");
   const auto& map = static_cast<const CudaMap&>(any_map);
-  const PointView source = source_.on_device(job.source);
+  const Cloud source{source_.on_device(job.source.points), job.source.size_on_device};
   std::transform(job.guesses, job.guesses + job.count, room_for_guesses(job.count), to_motion);
-  launch({source, map.view(), map.levels(), job.schedule});
-  const Counts counts = wait(job.schedule.last_level);
+  map.hold_up(*queue_);
+  launch({source, map.view(), map.levels(), job.schedule, job.checks});
+  const Counts counts = wait();
 
   const RotationCentre centre = report_.data()->centre;
   std::size_t best = 0;
   for (std::size_t guess = 0; guess < job.count; ++guess) {
-    set_end(job.solutions[guess], outcome(guess), centre);
+    if (job.checks) {
+      job.solutions[guess] = to_solution(outcome(guess), centre);
+      job.solutions[guess].planes = to_planes(planes(guess));
+    } else {
+      set_end(job.solutions[guess], outcome(guess), centre);
+    }
     if (job.solutions[guess].score > job.solutions[best].score) best = guess;
   }
-  job.solutions[best] = to_solution(outcome(best), centre);
+  if (!job.checks) job.solutions[best] = to_solution(outcome(best), centre);
   return counts;
 }
 
@@ -85,40 +93,47 @@ void CudaSolver::launch(const SolveTask& task) {
     device::fill(exchanges_.data(), 0, exchanges_.bytes(), queue_->stream());
     clean_exchange_ = 0;
   }
-  const bool alone = guess_count_ == 1;
-  const int wanted = voxpix::detail::divide_up<std::size_t>(task.source.size, block_);
-  const int resident = std::max(blocks_on_multiprocessor_ * queue_->multiprocessors(), 1);
-  const int blocks_a_guess = alone ? std::min(wanted, resident) : 1;
+  // A few guesses share the card evenly, and many get a block each.
+  const bool few = guess_count_ <= kMaxCheckedGuesses;
+  const int wanted = voxpix::detail::divide_up<std::size_t>(task.source.points.size, block_);
+  const int resident = blocks_on_multiprocessor_ * queue_->multiprocessors();
+  const int blocks_a_guess = few ? std::clamp<int>(resident / guess_count_, 1, wanted) : 1;
 
-  report_.data()->done = false;
+  for (volatile bool& done : report_.data()->done) done = false;
   device::Launch launch(blocks_a_guess * guess_count_, block_, queue_->stream());
-  if (blocks_a_guess > 1) launch.cooperative();
-  run_kernel(launch, {task, exchange(clean_exchange_), exchange(1 - clean_exchange_), stale_words_,
-                      guesses_.data()[0], alone ? nullptr : guesses_.data(), outcomes_.data(),
-                      report_.data()});
+  if (blocks_a_guess > 1) launch.cooperative(guess_count_);
+  run_kernel(launch,
+             {task, exchange(clean_exchange_), exchange(1 - clean_exchange_), stale_words_,
+              static_cast<unsigned>(guess_count_), guesses_.data()[0],
+              guess_count_ == 1 ? nullptr : guesses_.data(), outcomes_.data(), report_.data()});
   clean_exchange_ = 1 - clean_exchange_;
-  stale_words_ = blocks_a_guess > 1 ? Exchange::size_for(blocks_a_guess) : 0;
+  stale_words_ = blocks_a_guess > 1 ? guess_count_ * Exchange::size_for(blocks_a_guess) : 0;
 }
 
-Counts CudaSolver::wait(int last_level) {
-  // Watching for the kernel's last store saves the time that the driver takes to see it end.
+Counts CudaSolver::wait() {
+  // Watching for the kernel's last stores saves the time that the driver takes to see it end.
   constexpr int kMaxLooks = 1 << 18;
   const SolveReport& report = *report_.data();
-  int looks_left = guess_count_ == 1 && queue_->shares_managed_memory() ? kMaxLooks : 0;
-  while (looks_left > 0 && !report.done) --looks_left;
+  const bool watches = guess_count_ <= kMaxCheckedGuesses && queue_->shares_managed_memory();
+  int looks_left = watches ? kMaxLooks : 0;
+  for (std::size_t guess = 0; guess < guess_count_ && looks_left > 0; ++guess) {
+    while (looks_left > 0 && !report.done[guess]) --looks_left;
+  }
   looks_left > 0 ? queue_->count_wait() : queue_->wait();
   std::atomic_thread_fence(std::memory_order_acquire);
 
   const Linearisation<float>& sums = outcome(0).sums;
-  const std::size_t dropped = static_cast<std::size_t>(sums[kDroppedHigh]) * kDroppedRadix +
-                              static_cast<std::size_t>(sums[kDroppedLow]);
-  return {dropped, report.map.dropped, report.map.voxels[last_level]};
+  Counts counts = report.counts;
+  counts.source_dropped = static_cast<std::size_t>(sums[kDroppedHigh]) * kDroppedRadix +
+                          static_cast<std::size_t>(sums[kDroppedLow]);
+  return counts;
 }
 
 Engine make_cuda(const Parameters& parameters, const Execution& execution) {
   const auto queue = std::make_shared<device::Queue>(execution);
   return {parameters, execution, std::make_shared<CudaMap>(queue, parameters),
-          std::make_shared<CudaSolver>(queue, parameters.neighbours, execution.block)};
+          std::make_shared<CudaSolver>(queue, parameters.neighbours, execution.block),
+          std::make_shared<CudaFilter>(queue, execution.threads)};
 }
 
 }  // namespace voxpix::ndt::detail

@@ -10,15 +10,16 @@ namespace voxpix::ndt::detail {
 constexpr int kDroppedRadix = 32;
 
 struct SolveTask {
-  PointView source;  // on the device
+  Cloud source;  // on the device
   MapView map;
   Levels levels;
   Schedule schedule;
+  bool checks;
   bool centre_is_given = false;
   RotationCentre centre{};
 };
 
-/// The global memory in which a grid's blocks meet: the rotation centre, then two tables of
+/// The global memory in which the blocks of one guess meet: the rotation centre, then two tables of
 /// partial sums with a row for each block.
 struct Exchange {
   static constexpr unsigned size_for(int blocks) { return (1 + 2 * blocks) * kSumCount; }
@@ -36,17 +37,19 @@ struct Exchange {
 /// The kernel writes this and the outcomes straight into pinned memory, so no copy follows it.
 struct SolveReport {
   RotationCentre centre;
-  MapCounters map;
-  volatile bool done;  // of a single guess, set last
+  Counts counts;
+  PlaneSums<float> planes[kMaxCheckedGuesses];
+  volatile bool done[kMaxCheckedGuesses];  // each is its guess's last store
 };
 
 struct SolveArguments {
   SolveTask task;
-  Exchange exchange;
+  Exchange exchange;       // of the first guess
   Exchange next_exchange;  // the kernel clears it, which spares the next launch a memset
   unsigned stale_words;    // in that one
-  Motion only_guess;       // by value, which spares a read over the link
-  const Motion* guesses;   // null for a single guess
+  unsigned guess_count;
+  Motion only_guess;      // by value, which spares a read over the link
+  const Motion* guesses;  // null for a single guess
   Outcome<Linearisation<float>>* outcomes;
   SolveReport* report;
 };
@@ -56,17 +59,18 @@ class CudaSolver : public Solver {
  public:
   CudaSolver(std::shared_ptr<device::Queue> queue, Neighbours neighbours, int block);
 
-  Counts solve(const Map& map, const Job& job) override;
+  Counts solve(const VoxelMap& map, const Job& job) override;
   void reserve(std::size_t points, std::size_t stride) override;
   void set_stream(Stream stream) override { queue_->set_stream(stream); }
 
   // The steps of `solve`, for a caller that drives several GPUs. The queue's must be current.
   Motion* room_for_guesses(std::size_t count);
   void launch(const SolveTask& task);
-  Counts wait(int last_level);
+  Counts wait();
   const Outcome<Linearisation<float>>& outcome(std::size_t guess) const {
     return outcomes_.data()[guess];
   }
+  const PlaneSums<float>& planes(std::size_t guess) const { return report_.data()->planes[guess]; }
 
  protected:
   /// A study replaces the kernel.

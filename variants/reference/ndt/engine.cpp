@@ -7,7 +7,7 @@
 #include "common/checks.hpp"
 #include "engines.hpp"
 #include "ndt/parameters.hpp"
-#include "reference/ndt/voxel_grid.hpp"
+#include "reference/ndt/map.hpp"
 
 // The judge. To end on the same peak as the others it follows the same rules, and takes from them
 // the choice of sample and rotation centre, but none of their arithmetic.
@@ -18,12 +18,7 @@ using detail::Solution;
 using Eigen::Isometry3d;
 using Eigen::Vector3d;
 
-bool is_return(const Eigen::Vector3f& point) {
-  return std::isfinite(point.lpNorm<1>()) && (point.array() != 0).any();
-}
-
-std::vector<Vector3d> usable_points(PointView source, bool coarse) {
-  const detail::Sample sample(source.size, coarse);
+std::vector<Vector3d> usable_points(PointView source, const detail::Sample& sample) {
   std::vector<Vector3d> points;
   for (std::uint32_t index = 0; index < sample.size; ++index) {
     const Eigen::Vector3f point(source[sample[index]]);
@@ -62,44 +57,17 @@ Isometry3d moved_by(const Isometry3d& pose, const Vector3d& centre, const Vector
          Eigen::Translation3d(-(pose * centre)) * pose;
 }
 
-class ReferenceMap final : public detail::Map {
- public:
-  explicit ReferenceMap(Parameters parameters) : parameters_(std::move(parameters)) {}
-
-  const VoxelGrid& grid(int level) const { return grids_[level]; }
-  double voxel_size(int level) const { return parameters_.voxel_sizes[level]; }
-  std::size_t dropped() const { return dropped_; }
-
-  void build(PointView target) override {
-    voxpix::detail::check_on_host(target.memory, "target");
-    const auto& sizes = parameters_.voxel_sizes;
-    std::vector<Eigen::Vector3f> points;
-    for (std::size_t index = 0; index < target.size; ++index) {
-      const Eigen::Vector3f point(target[index]);
-      const Eigen::Array3f cell = (point * (1 / static_cast<float>(sizes.back()))).array().floor();
-      if (is_return(point) && cell.abs().maxCoeff() <= detail::kCellReach) points.push_back(point);
-    }
-    dropped_ = target.size - points.size();
-    grids_.clear();
-    for (const double size : sizes) {
-      grids_.emplace_back(points, size, size != sizes.back(), parameters_);
-    }
-  }
-
- private:
-  Parameters parameters_;
-  std::vector<VoxelGrid> grids_;
-  std::size_t dropped_ = 0;
-};
-
 class ReferenceSolver final : public detail::Solver {
  public:
-  detail::Counts solve(const detail::Map& any_map, const detail::Job& job) override {
+  detail::Counts solve(const detail::VoxelMap& any_map, const detail::Job& job) override {
     const auto& map = static_cast<const ReferenceMap&>(any_map);
-    voxpix::detail::check_on_host(job.source.memory, "source");
-    const detail::RotationCentre centre = detail::find_rotation_centre(job.source);
-    const std::vector<Vector3d> sample = usable_points(job.source, true);
-    const std::vector<Vector3d> all = usable_points(job.source, false);
+    const PointView source = job.source.points;
+    voxpix::detail::check_on_host(source.memory, "source");
+    const detail::RotationCentre centre = detail::find_rotation_centre(source);
+    const std::vector<Vector3d> sample = usable_points(source, detail::Sample(source.size, true));
+    const std::vector<Vector3d> all = usable_points(source, detail::Sample(source.size, false));
+    const std::vector<Vector3d> checked = usable_points(source, detail::plane_sample(source.size));
+    const VoxelGrid& last = map.grid(job.schedule.last_level);
     for (std::size_t guess = 0; guess < job.count; ++guess) {
       Solution& solution = job.solutions[guess] = {job.guesses[guess]};
       solution.pose.linear() = Eigen::Quaterniond(solution.pose.linear()).normalized().matrix();
@@ -108,16 +76,16 @@ class ReferenceSolver final : public detail::Solver {
       for (int level = job.schedule.first_level; level <= job.schedule.last_level; ++level) {
         climb(solution, map, level, level < job.schedule.last_level ? sample : all, job.schedule);
       }
+      if (job.checks) solution.planes = last.planes(checked, solution.pose, solution.centre);
     }
-    return {job.source.size - all.size(), map.dropped(),
-            map.grid(job.schedule.last_level).voxel_count()};
+    return {source.size, source.size - all.size(), map.dropped(), last.voxel_count()};
   }
 
  private:
   static void climb(Solution& solution, const ReferenceMap& map, int level,
                     const std::vector<Vector3d>& points, const detail::Schedule& schedule) {
     const bool coarse = level < schedule.last_level;
-    const double size = map.voxel_size(level);
+    const double size = map.grid(level).size();
     const double tolerance = size * (coarse ? 0.03 : schedule.tolerance);
     double radius = size / 2;
     Score here = map.grid(level).score(points, solution.pose, solution.centre);
@@ -158,5 +126,6 @@ voxpix::ndt::detail::Engine voxpix::ndt::detail::make_reference(const Parameters
                                                                 const Execution& execution) {
   check_parameters(parameters);
   return {parameters, execution, std::make_shared<reference::ReferenceMap>(parameters),
-          std::make_shared<reference::ReferenceSolver>()};
+          std::make_shared<reference::ReferenceSolver>(),
+          std::make_shared<reference::ReferenceFilter>()};
 }

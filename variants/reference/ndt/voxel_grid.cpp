@@ -20,28 +20,39 @@ double d2_for(double size, double outlier_ratio) {
 
 }  // namespace
 
-VoxelGrid::VoxelGrid(const std::vector<Eigen::Vector3f>& points, double size, bool smoothed,
-                     const Parameters& parameters)
-    : size_(size), d2_(d2_for(size, parameters.outlier_ratio)), neighbours_(parameters.neighbours) {
-  std::map<Cell, std::vector<Vector3d>> cells;
-  for (const Eigen::Vector3f& point : points) cells[cell_of(point)].push_back(point.cast<double>());
+VoxelGrid::VoxelGrid(double size, bool smoothed, const Parameters& parameters)
+    : size_(size),
+      per_metre_(1 / static_cast<float>(size)),
+      smoothing_(smoothed ? std::pow(0.1 * size, 2) : 0),
+      d2_(d2_for(size, parameters.outlier_ratio)),
+      min_points_(parameters.min_voxel_points),
+      neighbours_(parameters.neighbours) {}
 
-  for (const auto& [cell, members] : cells) {
-    const auto count = static_cast<double>(members.size());
-    if (count < parameters.min_voxel_points) continue;
-    Vector3d mean = Vector3d::Zero();
-    for (const Vector3d& point : members) mean += point;
-    mean /= count;
-    Matrix3d covariance = Matrix3d::Zero();
-    for (const Vector3d& point : members) covariance += (point - mean) * (point - mean).transpose();
+void VoxelGrid::add(const Eigen::Vector3f& point) {
+  const Cell cell = cell_of(point);
+  const Vector3d offset =
+      per_metre_ * point.cast<double>() - Vector3d(cell.data()) - Vector3d::Constant(0.5);
+  Sums& sums = cells[cell];
+  sums.count += 1;
+  sums.points += offset;
+  sums.products += offset * offset.transpose();
+}
 
-    const Eigen::SelfAdjointEigenSolver<Matrix3d> solver(covariance / (count - 1));
-    const double largest = solver.eigenvalues().maxCoeff();
-    if (std::sqrt(largest) < size / 65536) continue;
+void VoxelGrid::fit() {
+  voxels_.clear();
+  for (const auto& [cell, sums] : cells) {
+    if (sums.count < min_points_) continue;
+    const Vector3d mean = sums.points / sums.count;
+    const Eigen::SelfAdjointEigenSolver<Matrix3d> solver(
+        (sums.products - sums.points * mean.transpose()) / (sums.count - 1));
+    const Vector3d spread = solver.eigenvalues().cwiseMax(0);
+    if (std::sqrt(spread[2]) < 1.0 / 65536) continue;
     const Vector3d variances =
-        solver.eigenvalues().array().max(0.01 * largest) + (smoothed ? std::pow(0.1 * size, 2) : 0);
+        spread.array().max(0.01 * spread[2]) / (per_metre_ * per_metre_) + smoothing_;
     const Matrix3d& axes = solver.eigenvectors();
-    voxels_[cell] = {mean, axes * variances.cwiseInverse().asDiagonal() * axes.transpose()};
+    voxels_[cell] = {(Vector3d(cell.data()) + Vector3d::Constant(0.5) + mean) / per_metre_,
+                     axes * variances.cwiseInverse().asDiagonal() * axes.transpose(), axes.col(0),
+                     spread, sums.count};
   }
 }
 
@@ -107,6 +118,32 @@ Score VoxelGrid::score(const std::vector<Vector3d>& points, const Eigen::Isometr
     }
     total.matched += 1;
     total.best_weights += best_weight;
+  }
+  return total;
+}
+
+detail::Planes VoxelGrid::planes(const std::vector<Vector3d>& points, const Eigen::Isometry3d& pose,
+                                 const Vector3d& centre) const {
+  detail::Planes total;
+  for (const Vector3d& point : points) {
+    const Vector3d moved = pose * point;
+    const auto found = voxels_.find(cell_of(moved.cast<float>()));
+    if (found == voxels_.end()) continue;
+    const auto& [mean, unused, normal, variances, count] = found->second;
+    const double distance = normal.dot(mean - moved);
+    const double agrees =
+        std::exp(-std::pow(distance / size_, 2) / (2 * variances[0] + 0.04 * 0.04) / 2);
+    const double flatness =
+        std::pow(std::min(variances[1] / 0.02, 1.0), 2) / (1 + variances[0] / (0.03 * 0.03));
+    const double weight = 1 / std::sqrt(count);
+    Vector slope;
+    slope << normal, (pose.linear() * (point - centre)).cross(normal);
+    total.gradient += weight * flatness * agrees * distance * slope;
+    total.curvature += weight * flatness * agrees * slope * slope.transpose();
+    total.agreeing += weight * agrees * normal * normal.transpose();
+    total.flat += weight * flatness * normal * normal.transpose();
+    total.weight += weight;
+    total.squares += weight * flatness * agrees * distance * distance;
   }
   return total;
 }

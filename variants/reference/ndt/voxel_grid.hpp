@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include <voxpix/ndt_types.hpp>
+#include "ndt/solution.hpp"
 
 namespace voxpix::ndt::reference {
 
@@ -23,28 +23,49 @@ struct Score {
 /// One level of the map, and the score against it, term by term as in Magnusson's thesis.
 class VoxelGrid {
  public:
-  VoxelGrid(const std::vector<Eigen::Vector3f>& points, double size, bool smoothed,
-            const Parameters& parameters);
-
-  /// Turns are about `pose * centre`.
-  Score score(const std::vector<Eigen::Vector3d>& points, const Eigen::Isometry3d& pose,
-              const Eigen::Vector3d& centre) const;
-
-  std::size_t voxel_count() const { return voxels_.size(); }
-
- private:
   using Cell = std::array<double, 3>;
 
+  /// Of a cell's points, measured from its centre in voxel sizes.
+  struct Sums {
+    double count = 0;
+    Eigen::Vector3d points = Eigen::Vector3d::Zero();
+    Eigen::Matrix3d products = Eigen::Matrix3d::Zero();
+  };
+
+  VoxelGrid(double size, bool smoothed, const Parameters& parameters);
+
+  void add(const Eigen::Vector3f& point);
+  /// Makes the voxels anew from `cells`.
+  void fit();
+
+  // Turns are about `pose * centre`.
+  Score score(const std::vector<Eigen::Vector3d>& points, const Eigen::Isometry3d& pose,
+              const Eigen::Vector3d& centre) const;
+  detail::Planes planes(const std::vector<Eigen::Vector3d>& points, const Eigen::Isometry3d& pose,
+                        const Eigen::Vector3d& centre) const;
+
+  double size() const { return size_; }
+  std::size_t voxel_count() const { return voxels_.size(); }
+
+  std::map<Cell, Sums> cells;
+
+ private:
   struct Gaussian {
     Eigen::Vector3d mean;
     Eigen::Matrix3d inverse_covariance;
+    Eigen::Vector3d normal;
+    Eigen::Vector3d variances;  // rising, in voxel sizes
+    double count;
   };
 
   Cell cell_of(const Eigen::Vector3f& point) const;
   void find_neighbours(const Eigen::Vector3d& point, std::vector<const Gaussian*>& found) const;
 
   double size_;
+  double per_metre_;  // as a float has it, since that is how PCL finds a cell
+  double smoothing_;
   double d2_;
+  int min_points_;
   Neighbours neighbours_;
   std::map<Cell, Gaussian> voxels_;
 };

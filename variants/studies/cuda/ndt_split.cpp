@@ -23,7 +23,7 @@ struct Share {
 };
 
 /// The map, the solver and the optimiser's Reduction in one, since all three work on the shares.
-class CudaSplit final : public Map, public Solver, public voxpix::detail::Splitting {
+class CudaSplit final : public VoxelMap, public Solver, public voxpix::detail::Splitting {
  public:
   CudaSplit(const Parameters& parameters, int block, const voxpix::detail::Split& split)
       : rule_(split.rule) {
@@ -39,44 +39,40 @@ class CudaSplit final : public Map, public Solver, public voxpix::detail::Splitt
     for (Share& share : shares_) share.map.build(target);
   }
 
-  Counts solve(const Map& /*itself*/, const Job& job) override {
-    voxpix::detail::check_can_split(job.source.memory);
-    centre_ = find_rotation_centre(job.source);
-    partition_.divide(job.source, rule_, shares_.size());
+  Counts solve(const VoxelMap& /*itself*/, const Job& job) override {
+    const PointView source = job.source.points;
+    voxpix::detail::check_can_split(source.memory);
+    centre_ = find_rotation_centre(source);
+    partition_.divide(source, rule_, shares_.size());
     for (std::size_t index = 0; index < shares_.size(); ++index) {
       Share& share = shares_[index];
       share.gathered.resize(3 * loads()[index]);
       const MutablePointView gathered{share.gathered.data(), loads()[index]};
-      partition_.gather(job.source, index, gathered);
+      partition_.gather(source, index, gathered);
       share.points = gathered;
     }
     for_each_share([](Share& share) { share.points = share.source.on_device(share.points); });
     const Levels& levels = shares_.front().map.levels();
     for (std::size_t guess = 0; guess < job.count; ++guess) {
-      job.solutions[guess] = to_solution(
-          optimise(*this, levels, job.schedule, centre_, to_motion(job.guesses[guess])), centre_);
+      const auto end =
+          optimise(*this, levels, job.schedule, centre_, to_motion(job.guesses[guess]));
+      job.solutions[guess] = to_solution(end, centre_);
+      if (job.checks) job.solutions[guess].planes = sum_planes(job.schedule.last_level, end.motion);
     }
+    counts_.source_size = source.size;
     return counts_;
   }
 
   /// Every level scores all points: a sample of each share would weigh the small shares too much.
   Linearisation<float> evaluate(int level, bool /*coarse*/, const Motion& motion) {
-    for_each_share([&](Share& share) {
-      *share.solver.room_for_guesses(1) = motion.recentred(-1.0F * centre_.point);
-      share.solver.launch({share.points,
-                           share.map.view(),
-                           share.map.levels(),
-                           {level, level, 0, 1},
-                           true,
-                           centre_});
-    });
+    launch(level, motion, false);
     Linearisation<float> totals{};
     counts_ = {};
     for_each_share([&](Share& share) {
-      const Counts counts = share.solver.wait(level);
+      const std::size_t dropped = counts_.source_dropped;
+      counts_ = share.solver.wait();
+      counts_.source_dropped += dropped;
       for (int sum = 0; sum < kSumCount; ++sum) totals[sum] += share.solver.outcome(0).sums[sum];
-      counts_ = {counts_.source_dropped + counts.source_dropped, counts.target_dropped,
-                 counts.voxels};
     });
     return totals;
   }
@@ -84,6 +80,30 @@ class CudaSplit final : public Map, public Solver, public voxpix::detail::Splitt
   static Step solve_step(const Model& model) { return model.solve_step(); }
 
  private:
+  void launch(int level, const Motion& motion, bool checks) {
+    for_each_share([&](Share& share) {
+      *share.solver.room_for_guesses(1) = motion.recentred(-1.0F * centre_.point);
+      share.solver.launch({{share.points},
+                           share.map.view(),
+                           share.map.levels(),
+                           {level, level, 0, 1},
+                           checks,
+                           true,
+                           centre_});
+    });
+  }
+
+  Planes sum_planes(int level, const Motion& motion) {
+    launch(level, motion, true);
+    PlaneSums<float> totals{};
+    for_each_share([&](Share& share) {
+      share.solver.wait();
+      // Each share takes its own sample, whose every point stands for a stride of them.
+      totals.add(share.solver.planes(0), plane_sample(share.points.size).stride);
+    });
+    return to_planes(totals);
+  }
+
   template <class Action>
   void for_each_share(const Action& action) {
     for (Share& share : shares_) {

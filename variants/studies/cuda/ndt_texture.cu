@@ -50,7 +50,7 @@ class TextureSolver final : public CudaSolver {
  public:
   using CudaSolver::CudaSolver;
 
-  Counts solve(const Map& any_map, const Job& job) override {
+  Counts solve(const VoxelMap& any_map, const Job& job) override {
     const auto& map = static_cast<const CudaMap&>(any_map);
     loads_ = {slots_.over(map.view().slots, map.slot_bytes(), cudaChannelFormatKindUnsigned),
               voxels_.over(map.view().voxels, map.voxel_bytes(), cudaChannelFormatKindFloat)};

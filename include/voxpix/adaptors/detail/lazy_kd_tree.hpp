@@ -14,7 +14,11 @@ class LazyKdTree : public pcl::search::KdTree<Point> {
   using Base = pcl::search::KdTree<Point>;
 
  public:
-  explicit LazyKdTree(const typename Base::PointCloudConstPtr& cloud) : waiting_(cloud) {}
+  /// Like setInputCloud, but the cloud must stay as it is until the first search.
+  void defer(const typename Base::PointCloudConstPtr& cloud) {
+    this->input_ = waiting_ = cloud;
+    this->indices_.reset();
+  }
 
   bool is_built() const { return !waiting_; }
 
@@ -36,7 +40,8 @@ class LazyKdTree : public pcl::search::KdTree<Point> {
  private:
   void build() const {
     const std::lock_guard<std::mutex> lock(mutex_);
-    if (waiting_) const_cast<LazyKdTree*>(this)->setInputCloud(waiting_);
+    if (waiting_ && waiting_ == this->input_)
+      const_cast<LazyKdTree*>(this)->setInputCloud(waiting_);
     waiting_.reset();
   }
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arrays import Array, as_array
-from ._native import InvalidArgument
-from ._views import View, check_cloud, view_points
+from .._arrays import Array, as_array
+from .._native import InvalidArgument
+from .._views import View, check_cloud, view_points
 
 Doubles = NDArray[np.float64]
 

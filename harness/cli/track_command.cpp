@@ -1,0 +1,185 @@
+#include "cli/track_command.hpp"
+
+#include <map>
+
+#include <fmt/format.h>
+
+#include <voxpix/ndt_tracker.hpp>
+
+#include "cli/ndt_shared.hpp"
+#include "cli/track_outputs.hpp"
+#include "files/cloud.hpp"
+#include "files/folder.hpp"
+#include "files/image.hpp"
+#include "files/input_file.hpp"
+#include "files/output.hpp"
+#include "files/pose_file.hpp"
+#include "measure/run/progress.hpp"
+#include "ndt/solution.hpp"
+#include "problems/adapter.hpp"
+#include "problems/problem.hpp"
+
+namespace voxpix::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> plan_scans(const TrackOptions& options) {
+  std::vector<fs::path> scans;
+  for (const std::string& each : options.scans) {
+    if (!fs::exists(each)) throw InvalidArgument(each + ": there is no such file or folder");
+    for (fs::path& scan : datasets::list_clouds(each)) scans.push_back(std::move(scan));
+  }
+  if (!options.picture.empty()) datasets::check_image_output(options.picture);
+  if (!options.save_map.empty() && datasets::extension_of(options.save_map) != ".ndt") {
+    throw InvalidArgument(options.save_map +
+                          ": a map's name must end in .ndt, or --map would not open it");
+  }
+  std::vector<fs::path> inputs = scans;
+  inputs.insert(inputs.end(), {options.map, options.guess});
+  std::vector<fs::path> outputs;
+  for (const std::string& output : {options.output, options.save_map, options.picture}) {
+    if (output.empty()) continue;
+    datasets::check_output(output);
+    if (!options.overwrite_input) datasets::refuse_overwriting(output, inputs);
+    const fs::path whole = fs::weakly_canonical(fs::absolute(output));
+    if (std::count(outputs.begin(), outputs.end(), whole) != 0)
+      throw InvalidArgument(output + ": it is named for two outputs");
+    outputs.push_back(whole);
+  }
+  return scans;
+}
+
+ndt::Map read_map(const TrackOptions& options, const ndt::Parameters& parameters,
+                  const Execution& execution) {
+  if (datasets::extension_of(options.map) == ".ndt") {
+    if (!options.voxel_sizes.empty())
+      throw InvalidArgument("--voxel: a .ndt map has its own sizes");
+    return ndt::Map::load(options.map, execution);
+  }
+  const datasets::Cloud cloud = datasets::read_cloud(options.map, {options.bin_floats});
+  ndt::Map map(parameters, execution);
+  map.insert(cloud.view(), LocalFrame{cloud.origin}.to_world(Pose::Identity()));
+  return map;
+}
+
+ndt::Tracker make_tracker(const TrackOptions& options) {
+  const harness::Problem problem = harness::track_problem();
+  const Execution execution = *harness::public_execution(
+      harness::find_variant(problem.variants, options.variant).entry, options.execution);
+  ndt::TrackerParameters parameters{{}, options.leaf, options.radius};
+  if (!options.voxel_sizes.empty()) parameters.registration = parameters_with(options.voxel_sizes);
+  if (options.map.empty()) {
+    if (!options.radius && !(options.save_map + options.picture).empty())
+      parameters.radius = INFINITY;
+    return ndt::Tracker(parameters, execution);
+  }
+  auto map = std::make_shared<const ndt::Map>(
+      read_map(options, parameters.registration.value_or(ndt::Parameters()), execution));
+  return ndt::Tracker(std::move(map), parameters);
+}
+
+/// Follows the scans one at a time, and keeps of each only its position.
+class Drive {
+ public:
+  explicit Drive(const TrackOptions& options)
+      : options_(options), scans_(plan_scans(options)), tracker_(make_tracker(options)) {
+    if (!options.guess.empty()) guess_ = datasets::read_pose(options.guess);
+  }
+
+  void follow(std::ostream* trajectory) {
+    harness::Progress progress(scans_.size());
+    for (const fs::path& scan : scans_) {
+      const std::size_t index = path_.size(), filled = 20 * index / scans_.size();
+      progress.show(
+          fmt::format("[{:<20}] {} of {}", std::string(filled, '#'), index + 1, scans_.size()));
+      const ndt::Result result = track(scan, progress);
+      progress.advance();
+      path_.push_back({result.pose(0, 3), result.pose(1, 3), result.pose(2, 3)});
+      ++statuses_[result.status];
+      if (trajectory == &std::cout || options_.json) progress.clear();
+      if (trajectory != nullptr) {
+        *trajectory << (options_.format == "tum" ? tum_line(result.pose, scan, index)
+                                                 : kitti_line(result.pose));
+      }
+      if (options_.json) std::cout << (index == 0 ? "[\n" : ",\n") << entry_for(scan, result);
+    }
+    if (options_.json) std::cout << "\n]\n";
+  }
+
+  ExitStatus finish() {
+    std::vector<std::string> counts;
+    std::size_t placed = 0;
+    for (const auto& [status, count] : statuses_) {
+      counts.push_back(fmt::format("{} {}", count, to_string(status)));
+      placed += ndt::detail::is_placed(status) ? count : 0;
+    }
+    std::cerr << fmt::format("{} scans: {}\n", scans_.size(), fmt::join(counts, ", "));
+    if (statuses_.count(ndt::Status::no_valid_voxel) != 0)
+      std::cerr << "voxpix: " << kTooFewVoxels << '\n';
+    if (const auto map = tracker_.map()) {
+      if (!options_.save_map.empty()) map->save(options_.save_map);
+      if (!options_.picture.empty())
+        write_path_picture(options_.picture, map->means(), path_,
+                           map->parameters().voxel_sizes.back());
+    } else {
+      std::cerr << "voxpix: no scan has enough points to start a map, so there is none to write or "
+                   "draw\n";
+    }
+    if (has_failed_) return ExitStatus::bad_input;
+    return 2 * placed > scans_.size() ? ExitStatus::success : ExitStatus::negative;
+  }
+
+ private:
+  /// A file that cannot be read counts as an empty scan, so the trajectory keeps its line.
+  ndt::Result track(const fs::path& file, const harness::Progress& progress) {
+    datasets::Cloud cloud;
+    try {
+      cloud = datasets::read_cloud(file, {options_.bin_floats, {{0, 0, 0}}});
+    } catch (const InvalidArgument& error) {
+      progress.clear();
+      std::cerr << "voxpix: " << error.what() << '\n';
+      has_failed_ = true;
+    }
+    const bool deskews = !options_.ignores_times && !cloud.phases.empty();
+    const ndt::Result result =
+        tracker_.track({cloud.view(), deskews ? cloud.phases.data() : nullptr},
+                       std::exchange(guess_, {}), search_radius_);
+    if (ndt::detail::is_placed(result.status)) search_radius_.reset();
+    return result;
+  }
+
+  static std::string entry_for(const fs::path& scan, const ndt::Result& result) {
+    const Json entry = {{"file", scan.string()},
+                        {"status", to_string(result.status)},
+                        {"pose", rows_of(result.pose.matrix())},
+                        {"covariance", rows_of(result.covariance)},
+                        {"weak_directions", rows_of(result.weak_directions.transpose())},
+                        {"agreement", result.agreement},
+                        {"iterations", result.iterations}};
+    return entry.dump(-1, ' ', false, Json::error_handler_t::replace);
+  }
+
+  const TrackOptions& options_;
+  std::vector<fs::path> scans_;
+  ndt::Tracker tracker_;
+  std::optional<Pose> guess_;
+  std::optional<double> search_radius_ = options_.search_radius;
+  Places path_;
+  std::map<ndt::Status, std::size_t> statuses_;
+  bool has_failed_ = false;
+};
+
+}  // namespace
+
+ExitStatus run_track(const TrackOptions& options) {
+  Drive drive(options);
+  if (options.output.empty()) {
+    drive.follow(options.json ? nullptr : &std::cout);
+  } else {
+    datasets::write_whole_stream(options.output, [&](std::ostream& file) { drive.follow(&file); });
+  }
+  return drive.finish();
+}
+
+}  // namespace voxpix::cli

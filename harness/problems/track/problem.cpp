@@ -1,0 +1,180 @@
+#include <fmt/core.h>
+
+#include <voxpix/error.hpp>
+#include <voxpix/ndt_tracker.hpp>
+
+#include "problems/adapter.hpp"
+#include "problems/hash.hpp"
+#include "problems/ndt/judge.hpp"
+#include "problems/track/input.hpp"
+#include "runner/motion.hpp"
+#include "runner/sampler.hpp"
+
+namespace voxpix::harness {
+namespace {
+
+class TrackAdapter {
+ public:
+  static constexpr const char* kOperations = "track";
+  static constexpr const char* kParameters = "";
+  static constexpr bool kTakesHostArrays = true;
+
+  TrackAdapter(const voxpix_variant& variant, const Call& call)
+      : tracker_(parameters_of(call.settings()), *public_execution(variant, call.execution())) {}
+
+  void run(const Call& call) {
+    store_pose(tracker_.track(call.points(0)).pose, call.data<double>(1));
+  }
+
+ private:
+  static ndt::TrackerParameters parameters_of(const Settings& settings) {
+    const double radius = settings.number("radius");
+    return {{}, {}, radius > 0 ? std::optional(radius) : std::nullopt};
+  }
+
+  ndt::Tracker tracker_;
+};
+
+/// How a path differs from the true one. Both are taken from their first pose, and not fitted.
+Figures errors_of(const std::vector<Pose>& path, const std::vector<Pose>& truths) {
+  std::vector<double> steps, turns;
+  double squares = 0, last = 0;
+  for (std::size_t at = 1; at < path.size(); ++at) {
+    const auto since = [&](std::size_t from) {
+      return PoseError::between(path[from].inverse() * path[at],
+                                truths[from].inverse() * truths[at]);
+    };
+    steps.push_back(since(at - 1).metres);
+    turns.push_back(since(at - 1).degrees);
+    last = since(0).metres;
+    squares += last * last;
+  }
+  return {{"error_m", std::sqrt(squares / steps.size())},
+          {"end_error_m", last},
+          {"step_error_m", median(steps)},
+          {"step_error_degrees", median(turns)}};
+}
+
+class TrackWorkload final : public Workload {
+ public:
+  explicit TrackWorkload(const Settings& settings)
+      : settings_(settings), input_(load_sequence(settings)), has_truth_(!input_.truths.empty()) {
+    for (const PaddedPoints& scan : input_.scans) {
+      summary_.hash = hash_bytes(scan.data(), bytes_of(scan), summary_.hash);
+      summary_.size += static_cast<double>(scan.size());
+    }
+  }
+
+  InputSummary summary() const override { return summary_; }
+
+  Task task(const Variant& variant, Placement placement) override {
+    Task task{variant.choose({"track"}, "does not track"), {}, settings_.only({"radius"})};
+    ArraySpec pose = ArraySpec::of<double>(Content::output, {4, 4});
+    pose.stays_on_host = pose.is_kept = true;
+    for (const PaddedPoints& scan : input_.scans) {
+      task.arrays.push_back(ArraySpec::of(Content::source_points, view_points(scan)));
+      task.arrays.push_back(pose);
+    }
+    task.spread.source_radians = M_PI;
+    task.calls = input_.scans.size();
+    task.is_sequence = task.has_tolerance = true;
+    task.placement = placement;
+    return task;
+  }
+
+  Verdict judge(const Task& task, const Evidence& found) override {
+    const Pose turn = to_pose(Variation(task.spread, found.seed).source);
+    std::vector<Pose> path;
+    for (int scan = 0; scan < task.calls; ++scan) {
+      const Pose pose = load_pose(kept_rows<double>(task, found, 2 * scan + 1));
+      if (!pose.matrix().allFinite() || !pose.linear().isUnitary(1e-3)) {
+        return {fmt::format("the pose of scan {} is no rigid motion", scan)};
+      }
+      path.push_back(pose * turn);
+    }
+    Verdict verdict{"", true, errors_of(path, truths())};
+    if (!has_truth_) verdict.accuracy["against_reference"] = 1;
+    const double allowance = found.seed == kBaseSeed ? 1 : 2;
+    for (const auto& [figure, axis] :
+         {std::pair("error_m", "within_metres"), {"step_error_m", "step_metres"}}) {
+      const double error = verdict.accuracy.at(figure), limit = allowance * settings_.number(axis);
+      if (error > limit)
+        verdict.fault = fmt::format("its {} is {:.3g}, which is over {:g}", figure, error, limit);
+    }
+    const double bytes = 12 * summary_.size / task.calls;
+    verdict.work = {bytes, 0, task.placement == Placement::resident ? 0 : bytes};
+    return verdict;
+  }
+
+ private:
+  /// Without true poses, `cpu`'s path stands in.
+  const std::vector<Pose>& truths() {
+    if (!input_.truths.empty()) return input_.truths;
+    ndt::Tracker tracker({}, {Backend::cpu});
+    std::vector<Pose> path;
+    std::size_t converged = 0;
+    for (const PaddedPoints& scan : input_.scans) {
+      const ndt::Result result = tracker.track(view_points(scan));
+      path.push_back(result.pose);
+      converged += result.converged() ? 1 : 0;
+    }
+    if (2 * converged <= path.size()) {
+      throw Unavailable(
+          "it has no `truth`, and half of cpu's poses or more do not converge, so no path can be "
+          "verified");
+    }
+    return input_.truths = path;
+  }
+
+  Settings settings_;
+  Sequence input_;
+  bool has_truth_;
+  InputSummary summary_;
+};
+
+std::vector<Axis> axes() {
+  using Kind = Axis::Kind;
+  std::vector<Axis> all = {
+      Axis::choice("input", "A generated drive, a real sequence, or `files`",
+                   {"street", "kitti", "hilti", "corridor", "files"}),
+      {"scans", Kind::path, "", "Your own folder of scans, for `files`"},
+      {"truth", Kind::path, "", "Optional: their poses, as a KITTI or TUM file or a folder"},
+      {"count", Kind::integer, 1e5, "Keeps the first so many scans of a folder", 2, 1e5},
+      {"frames", Kind::integer, 20.0, "Scans of a `street` drive", 2, 1e3},
+      {"points", Kind::integer, 3e4, "Returns in each of those", 1e3, 1e6},
+      {"seed", Kind::integer, 1.0, "For the generated street", 0, 1e9},
+      {"radius", Kind::number, 0.0, "Our map forgets what is further; 0 for the default", 0, 1e9},
+      {"within_metres", Kind::number, 0.3, "The most that the positions' RMS error may be", 0, 1e6},
+      {"step_metres", Kind::number, 0.05, "The most that a step's median error may be", 0, 1e6}};
+  restrict_axes(all, {"frames", "points", "seed"}, "input", {"street"});
+  restrict_axes(all, {"count"}, "input", {"kitti", "hilti", "corridor", "files"});
+  return all;
+}
+
+void check(const Settings& settings) {
+  if (settings.text("input") == "files" && settings.text("scans").empty()) {
+    throw InvalidArgument("the input `files` needs the axis `scans`");
+  }
+  if (settings.number("frames") * settings.number("points") > 1e8) {
+    throw InvalidArgument("a drive's frames times points may be at most 100 million");
+  }
+}
+
+std::unique_ptr<Workload> load(const Settings& settings) {
+  return std::make_unique<TrackWorkload>(settings);
+}
+
+}  // namespace
+
+Problem track_problem() {
+  return {"track",
+          axes(),
+          {built_in<TrackAdapter>("reference", Role::reference, Processor::serial),
+           built_in<TrackAdapter>("cpu", Role::ours, Processor::threaded),
+           built_in<TrackAdapter>("cuda", Role::ours, Processor::gpu).with_blocks()},
+          load,
+          {{{{"frames", 4.0}, {"points", 6e3}, {"radius", 15.0}}}},  // which forgets once
+          check};
+}
+
+}  // namespace voxpix::harness
