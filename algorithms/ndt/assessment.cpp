@@ -47,6 +47,10 @@ double agreement_of(const Planes& planes) {
   return solver.eigenvalues()[0];
 }
 
+double usable_points(const Counts& counts) {
+  return std::max(1.0, static_cast<double>(counts.source_size - counts.source_dropped));
+}
+
 Status status_of(const Assessment& found, const Solution& solution, const Counts& counts,
                  std::size_t target_size, const Parameters& parameters, bool finest) {
   const Result& result = found.result;
@@ -70,11 +74,10 @@ Status status_of(const Assessment& found, const Solution& solution, const Counts
 
 Assessment::Assessment(const Solution& solution, const Counts& counts, std::size_t target_size,
                        const Parameters& parameters, int level)
-    : uncertainty(solution, parameters, level) {
+    : uncertainty(solution, solution.matched / usable_points(counts), parameters, level) {
   const double size = parameters.voxel_sizes[level];
   const double peak = peak_score(size, parameters.outlier_ratio);
-  const double usable =
-      std::max(1.0, static_cast<double>(counts.source_size - counts.source_dropped));
+  const double usable = usable_points(counts);
   result.pose = solution.pose;
   result.iterations = solution.iterations;
   result.source_dropped = counts.source_dropped;

@@ -18,8 +18,8 @@ constexpr double kStride = 1.5;  // in voxels: past the ripple that the grid lea
 
 /// Of all points, the share that must agree on surfaces which face a direction: in flat voxels, or
 /// in any. Rings that bend round a corridor's edges give it less.
-constexpr double kMinFlatShare = 0.01;
-constexpr double kMinAnyShare = 0.05;
+constexpr double kMinFlatShare = 0.011;
+constexpr double kMinAnyShare = 0.056;
 
 /// More than the voxels' grid gives a featureless surface. The unit is the curvature of a score
 /// earned at the means of evenly filled voxels. Planes, corridors and round walls stay under 0.5 of
@@ -66,13 +66,15 @@ Matrix6 origin_to_centre(const Eigen::Vector3d& arm) {
   return change;
 }
 
-Uncertainty::Uncertainty(const Solution& solution, const Parameters& parameters, int level)
+Uncertainty::Uncertainty(const Solution& solution, double matched_share,
+                         const Parameters& parameters, int level)
     : size_(parameters.voxel_sizes[level]),
       unknown_(std::max(parameters.voxel_sizes.front(), 6 * size_)) {
   // A map may cover only the middle of the source, and a turn then moves the matched points less.
   const double shifting = solution.curvature.topLeftCorner<3, 3>().trace();
   const double turning = solution.curvature.bottomRightCorner<3, 3>().trace();
-  const double matched_arm = shifting > 0 && turning > 0 ? std::sqrt(turning / shifting) : INFINITY;
+  const double matched_arm =
+      matched_share < 0.5 && shifting > 0 && turning > 0 ? std::sqrt(turning / shifting) : INFINITY;
   const double turn = 1 / std::max(std::min(solution.rotation_scale, matched_arm), size_);
   units_ << 1, 1, 1, turn, turn, turn;
   to_origin_ = origin_to_centre(-(solution.pose.linear() * solution.centre)) * units_.asDiagonal();

@@ -18,7 +18,8 @@ struct SoftDirection {
 class Uncertainty {
  public:
   /// Only the finest level has weak or soft directions.
-  Uncertainty(const Solution& solution, const Parameters& parameters, int level);
+  Uncertainty(const Solution& solution, double matched_share, const Parameters& parameters,
+              int level);
 
   /// How well surfaces face the direction that they face least. Under 1 it is weak.
   double facing() const { return facing_; }

@@ -13,7 +13,7 @@ struct Plane {
   static constexpr float kUnit = 65535;
 
   std::int16_t normal[3];
-  std::uint16_t weight;     // of a point, which is less where the points crowd
+  std::uint16_t weight;     // of a point, which is less where points are few, or crowd
   std::uint16_t breadth;    // 1 if they cover an area, and near 0 if they lie on a line
   std::uint16_t thickness;  // their deviation along the normal, in voxel sizes
 };
@@ -99,7 +99,9 @@ VOXPIX_HD Plane fit_plane(const float (&variances)[3], const Float3 (&axes)[3], 
 
   const float low = std::fmin(variances[0], variances[1]);
   const float high = std::fmax(variances[0], variances[1]);
-  const float across = std::fmax(std::fmin(low, variances[2]), 0.0F);
+  // A plane fits its own few points better than it will fit the next.
+  const float overfit = count > 3 ? (count + 3.0F) / (count - 3.0F) : 7;
+  const float across = std::fmin(overfit * std::fmax(std::fmin(low, variances[2]), 0.0F), 1.0F);
   const float width = std::fmin(std::fmax(low, std::fmin(high, variances[2])) / kWide, 1.0F);
   const Float3 normal = variances[2] < low ? axes[2] : variances[1] < high ? axes[1] : axes[0];
   const auto rounded = [](float value) { return static_cast<int>(std::rint(value)); };
@@ -107,7 +109,9 @@ VOXPIX_HD Plane fit_plane(const float (&variances)[3], const Float3 (&axes)[3], 
   plane.normal[0] = rounded(Plane::kNormalUnit * normal.x);
   plane.normal[1] = rounded(Plane::kNormalUnit * normal.y);
   plane.normal[2] = rounded(Plane::kNormalUnit * normal.z);
-  plane.weight = rounded(Plane::kUnit * inverse_sqrt(count));
+  // A few points from two rings can form a plane where the scene has none.
+  const float trust = std::fmin(std::fmax(count - 5.0F, 1.0F) / 24, 1.0F);
+  plane.weight = rounded(Plane::kUnit * trust * inverse_sqrt(count));
   plane.breadth = rounded(Plane::kUnit * width * width);
   plane.thickness = rounded(Plane::kUnit * std::sqrt(across));
   return plane;

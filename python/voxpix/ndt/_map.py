@@ -72,7 +72,8 @@ class Map(Algorithm[Parameters]):
     def _around(cls, handle: object) -> "Map":
         fields = _native.map_parameters(handle)
         map = cls.__new__(cls)
-        map._adopt(handle, Parameters(**fields | {"neighbours": Neighbours(fields["neighbours"])}))
+        fields["neighbours"] = Neighbours(fields["neighbours"])
+        map._adopt(handle, Parameters(**fields))
         map._readers = Readers()
         return map
 

@@ -1,5 +1,6 @@
 #include "reference/ndt/voxel_grid.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <Eigen/Eigenvalues>
@@ -131,11 +132,11 @@ detail::Planes VoxelGrid::planes(const std::vector<Vector3d>& points, const Eige
     if (found == voxels_.end()) continue;
     const auto& [mean, unused, normal, variances, count] = found->second;
     const double distance = normal.dot(mean - moved);
-    const double agrees =
-        std::exp(-std::pow(distance / size_, 2) / (2 * variances[0] + 0.04 * 0.04) / 2);
+    const double across = std::min(variances[0] * (count > 3 ? (count + 3) / (count - 3) : 7), 1.0);
+    const double agrees = std::exp(-std::pow(distance / size_, 2) / (2 * across + 0.04 * 0.04) / 2);
     const double flatness =
-        std::pow(std::min(variances[1] / 0.02, 1.0), 2) / (1 + variances[0] / (0.03 * 0.03));
-    const double weight = 1 / std::sqrt(count);
+        std::pow(std::min(variances[1] / 0.02, 1.0), 2) / (1 + across / (0.03 * 0.03));
+    const double weight = std::clamp(count - 5, 1.0, 24.0) / 24 / std::sqrt(count);
     Vector slope;
     slope << normal, (pose.linear() * (point - centre)).cross(normal);
     total.gradient += weight * flatness * agrees * distance * slope;
