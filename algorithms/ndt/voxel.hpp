@@ -52,8 +52,9 @@ struct Cell {
 
   VOXPIX_HD void shrink_if_full() {
     if (points < kMaxCount) return;
-    const double share = static_cast<double>(points / 4) / points;
+    const double before = points;
     points /= 4;
+    const double share = points / before;
     for (long long& sum : moments.sums) sum = static_cast<long long>(sum * share);
   }
 };

@@ -146,7 +146,7 @@ template <class T>
 struct Described {};
 
 template <class T>
-struct Convert<T, std::void_t<decltype(Described<T>::kNames)>> {
+struct Convert<T, decltype(void(Described<T>::kNames))> {
   static T load(PyObject* object) {
     std::string choices;
     int index = 0;
@@ -196,7 +196,7 @@ Field(const char*, T Owner::*) -> Field<Owner, T>;
 
 /// From an object with those attributes, and to a dict.
 template <class T>
-struct Convert<T, std::void_t<decltype(Described<T>::kFields)>> {
+struct Convert<T, decltype(void(Described<T>::kFields))> {
   static T load(PyObject* object) {
     T value;
     std::apply([&](auto... field) { (field.read(object, value), ...); }, Described<T>::kFields);

@@ -47,14 +47,14 @@ struct Method;
 template <class T, class Result, class... Arguments, Result (T::*kMember)(Arguments...)>
 struct Method<kMember> {
   static Result call(Owned<T> self, Arguments... arguments) {
-    return (self.get()->*kMember)(arguments...);
+    return (self.get()->*kMember)(std::forward<Arguments>(arguments)...);
   }
 };
 
 template <class T, class Result, class... Arguments, Result (T::*kMember)(Arguments...) const>
 struct Method<kMember> {
   static std::decay_t<Result> call(Owned<T> self, Arguments... arguments) {
-    return (self.get()->*kMember)(arguments...);
+    return (self.get()->*kMember)(std::forward<Arguments>(arguments)...);
   }
 };
 

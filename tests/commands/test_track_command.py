@@ -1,4 +1,5 @@
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -75,13 +76,11 @@ def test_the_points_times_undo_the_motion_within_a_sweep(answer, yard):
         save(
             f"scans/{index}.pcd", yard - STEP * (index + phases[:, None] - 0.5), 1.7e9 + phases / 10
         )
-    errors = [
-        np.linalg.norm(
-            positions(answer("track", "scans", "--map", "map.pcd", *flags))[-1] - 5 * STEP
-        )
-        for flags in ([], ["--no-deskew"])
-    ]
-    assert errors[0] < 0.01 < 0.03 < errors[1]
+    entries = answer("track", "scans", "--map", "map.pcd")
+    assert entries[-1]["status"] == "converged"
+    assert np.linalg.norm(positions(entries)[-1] - 5 * STEP) < 0.01
+    skewed = answer("track", "scans", "--map", "map.pcd", "--no-deskew", status=1)
+    assert skewed[-1]["status"] == "poor_fit"
 
 
 def test_a_broken_file_keeps_its_line(voxpix, scans):
@@ -125,7 +124,8 @@ def test_the_real_corridor_is_followed_to_its_end(answer, real_data):
     assert np.linalg.norm(positions(entries)[-1]) == pytest.approx(27.10 - 19.84, abs=0.3)
 
 
-def test_a_sweep_tracks_a_folder_with_a_plugin_and_without_truth(voxpix, scans):
+def test_a_sweep_tracks_a_folder_with_a_plugin_and_without_truth(voxpix, scans, monkeypatch):
+    monkeypatch.setenv("PYTHON", sys.executable)
     np.savetxt("truth.txt", [[index, *index * STEP, 0, 0, 0, 1] for index in range(5)])
     Path("still.py").write_text("import numpy as np\ndef track(scan):\n    return np.eye(4)\n")
     Path("centroid.py").write_text(

@@ -97,7 +97,7 @@ class Scratch {
 
   void release() { queue_.release(block_); }
   /// Both are of one queue.
-  void swap(Scratch& other) { std::swap(block_, other.block_); }
+  void swap(Scratch& other) noexcept { std::swap(block_, other.block_); }
 
   T* data() const { return static_cast<T*>(block_.data()); }
   std::size_t size() const { return bytes() / sizeof(T); }

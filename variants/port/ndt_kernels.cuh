@@ -75,9 +75,10 @@ __global__ void move_points(PointView source, Sample sample, Float3 centre, Moti
 }
 
 /// `found.counts` is null if the level has no voxel.
-__global__ void score_points(const float4* moved, unsigned count, Float3 position,
-                             const Voxel* voxels, port::RadiusSearch::Results found,
-                             Totals* totals) {
+// These two need so many registers that the largest block would not launch without a bound.
+__global__ void __launch_bounds__(1024)
+    score_points(const float4* moved, unsigned count, Float3 position, const Voxel* voxels,
+                 port::RadiusSearch::Results found, Totals* totals) {
   Linearisation<float> sums{};
   if (const std::size_t index = thread_index(); index < count) {
     const Float3 point{moved[index].x, moved[index].y, moved[index].z};
@@ -96,9 +97,10 @@ __global__ void score_points(const float4* moved, unsigned count, Float3 positio
 }
 
 /// A point's own voxel is the neighbour whose mean is in its cell.
-__global__ void check_points(const float4* moved, unsigned count, Float3 position, Level level,
-                             const Voxel* voxels, port::RadiusSearch::Results found,
-                             PlaneSums<double>* totals) {
+__global__ void __launch_bounds__(1024)
+    check_points(const float4* moved, unsigned count, Float3 position, Level level,
+                 const Voxel* voxels, port::RadiusSearch::Results found,
+                 PlaneSums<double>* totals) {
   PlaneSums<float> sums{};
   if (const std::size_t index = thread_index(); index < count) {
     const Float3 point{moved[index].x, moved[index].y, moved[index].z};

@@ -47,6 +47,8 @@ def view_locally(cloud: Array, name: str) -> tuple[Array, View, Doubles]:
 
 def as_poses(poses: Any, name: str, axes: int = 2) -> Doubles:
     """One 4×4 matrix of any library or, with three axes, several."""
+    if axes == 2 and type(poses) is np.ndarray and poses.shape == (4, 4) and poses.dtype == float:
+        return poses.copy()  # the usual case, which needs no conversion
     if isinstance(poses, list | tuple) and axes == 3:
         return np.reshape([as_poses(pose, name) for pose in poses], (-1, 4, 4))
     array = as_array(poses)

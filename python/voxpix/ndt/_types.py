@@ -133,19 +133,23 @@ class Hypothesis:
 
 
 def matrix(columns: bytearray, rows: int) -> Doubles:
-    return np.frombuffer(columns).reshape(-1, rows).T.copy()
+    shape = rows, len(columns) // (8 * rows)
+    return np.ndarray(shape, np.float64, columns, 0, None, "F").copy()
 
 
 def to_result(fields: dict[str, Any], origin: Doubles, source_origin: Doubles) -> Result:
-    fields["status"] = Status(fields["status"])
+    fields["status"] = Status[fields["status"]]
     fields["pose"] = shifted(matrix(fields["pose"], 4), origin, source_origin, 1)
-    for name in "covariance", "weak_directions":
-        fields[name] = matrix(fields[name], 6)
-    return Result(**with_derivatives(fields, source_origin))
+    fields["covariance"] = np.ndarray((6, 6), np.float64, fields["covariance"])  # symmetric
+    fields["weak_directions"] = matrix(fields["weak_directions"], 6)
+    # A frozen class's own constructor sets each field by a slow call.
+    result = object.__new__(Result)
+    object.__setattr__(result, "__dict__", with_derivatives(fields, source_origin))
+    return result
 
 
 def with_derivatives(fields: dict[str, Any], source_origin: Doubles) -> dict[str, Any]:
-    fields["gradient"] = np.frombuffer(fields["gradient"])
-    fields["hessian"] = matrix(fields["hessian"], 6)
+    fields["gradient"] = np.ndarray(6, np.float64, fields["gradient"])
+    fields["hessian"] = np.ndarray((6, 6), np.float64, fields["hessian"])  # symmetric
     fields["turns_about"] = source_origin.copy()
     return fields
