@@ -31,7 +31,8 @@ Schedule Alignment::finest_only(int max_steps) const {
 
 const std::vector<Solution>& Alignment::solve(const Schedule& schedule, const Pose* guesses,
                                               std::size_t count, bool checks) {
-  std::vector<Solution>& solutions = engine_.solutions;
+  std::vector<Solution>& solutions =
+      count > kMaxCheckedGuesses ? engine_.searched : engine_.solutions;
   solutions.resize(count);
   level_ = schedule.last_level;
   if (source_.points.size > 0 && target_.target_size > 0) {

@@ -88,6 +88,7 @@ struct Engine {
 
   std::vector<Pose> starts{};         // of the last search
   std::vector<Solution> solutions{};  // of the last solve
+  std::vector<Solution> searched{};   // of many guesses; apart, since regrowing clears a kB each
 
   int finest_level() const { return static_cast<int>(parameters.voxel_sizes.size()) - 1; }
 
