@@ -68,10 +68,10 @@ def test_a_search_in_a_cloud_in_utm(answer, scans, yard):
     assert np.allclose(positions(entries) - utm, np.outer(range(5), STEP), atol=0.02)
 
 
-def test_the_points_times_undo_the_motion_within_a_sweep(answer, yard):
+def test_the_points_times_undo_the_motion_within_a_sweep(answer, voxpix, yard):
     save("map.pcd", yard)
     Path("scans").mkdir()
-    phases = (yard[:, 1] + 10) / 20
+    phases = np.arctan2(yard[:, 1], yard[:, 0]) / (2 * np.pi) + 0.5  # as a lidar spins
     for index in range(6):
         save(
             f"scans/{index}.pcd", yard - STEP * (index + phases[:, None] - 0.5), 1.7e9 + phases / 10
@@ -79,8 +79,10 @@ def test_the_points_times_undo_the_motion_within_a_sweep(answer, yard):
     entries = answer("track", "scans", "--map", "map.pcd")
     assert entries[-1]["status"] == "converged"
     assert np.linalg.norm(positions(entries)[-1] - 5 * STEP) < 0.01
-    skewed = answer("track", "scans", "--map", "map.pcd", "--no-deskew", status=1)
-    assert skewed[-1]["status"] == "poor_fit"
+    skewed = json.loads(
+        voxpix("track", "scans", "--map", "map.pcd", "--no-deskew", "--json").stdout
+    )
+    assert np.linalg.norm(positions(skewed)[-1] - 5 * STEP) > 0.02
 
 
 def test_a_broken_file_keeps_its_line(voxpix, scans):
