@@ -91,6 +91,7 @@ struct Convert<std::vector<T>> {
   static std::vector<T> load(PyObject* object) {
     const Object items = own(PySequence_Tuple(object));
     std::vector<T> values;
+    values.reserve(PyTuple_Size(items.get()));
     for (Py_ssize_t index = 0; index < PyTuple_Size(items.get()); ++index) {
       values.push_back(python::load<T>(PyTuple_GetItem(items.get(), index)));
     }
