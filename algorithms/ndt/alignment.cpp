@@ -33,6 +33,7 @@ const std::vector<Solution>& Alignment::solve(const Schedule& schedule, const Po
                                               std::size_t count, bool checks) {
   std::vector<Solution>& solutions =
       count > kMaxCheckedGuesses ? engine_.searched : engine_.solutions;
+  solutions.reserve(kMaxCheckedGuesses);  // so that the first doubtful pose allocates nothing
   solutions.resize(count);
   level_ = schedule.last_level;
   if (source_.points.size > 0 && target_.target_size > 0) {
@@ -73,7 +74,9 @@ Assessment Alignment::search(const std::vector<Pose>& guesses,
   const auto by_score = [](const Solution& a, const Solution& b) { return a.score < b.score; };
   Solution best = *std::max_element(ends.begin(), ends.end(), by_score);
   best.planes = solve(finest_only(0), &best.pose, 1).front().planes;
-  return assess(best);
+  Assessment found = assess(best);
+  look_further(found);
+  return found;
 }
 
 void Alignment::look_further(Assessment& found, const Pose* guess) {

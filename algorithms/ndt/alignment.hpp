@@ -31,7 +31,8 @@ class Alignment {
   Assessment assess(const Solution& solution) const;
   Assessment solve_and_assess(const Schedule& schedule, const Pose& guess);
 
-  /// Assesses the guess that ends with the highest score. `guesses` are in the world.
+  /// Assesses the guess that ends with the highest score, and looks further. `guesses` are in the
+  /// world.
   Assessment search(const std::vector<Pose>& guesses, std::vector<Hypothesis>* hypotheses);
 
   /// A doubtful pose costs further solves, all at once at the finest level. They start from both

@@ -92,6 +92,11 @@ struct Engine {
 
   int finest_level() const { return static_cast<int>(parameters.voxel_sizes.size()) - 1; }
 
+  void set_stream(Stream stream) {
+    solver->set_stream(stream);
+    execution.stream = stream;
+  }
+
   /// The engine whose map is solved against.
   const Engine& target() const { return shared_map ? shared_map->engine() : *this; }
 };

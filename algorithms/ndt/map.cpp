@@ -97,9 +97,6 @@ const LocalFrame& Map::frame() const { return engine_->frame; }
 const Parameters& Map::parameters() const { return engine_->parameters; }
 const Execution& Map::execution() const { return engine_->execution; }
 
-void Map::set_stream(Stream stream) {
-  engine_->solver->set_stream(stream);
-  engine_->execution.stream = stream;
-}
+void Map::set_stream(Stream stream) { engine_->set_stream(stream); }
 
 }  // namespace voxpix::ndt

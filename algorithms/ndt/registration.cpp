@@ -27,9 +27,8 @@ void drop_target(Engine& engine) {
 
 }  // namespace
 
-Registration::Registration(Engine&& engine) : engine_(std::make_unique<Engine>(std::move(engine))) {
-  engine_->solutions.reserve(kMaxCheckedGuesses);
-}
+Registration::Registration(Engine&& engine)
+    : engine_(std::make_unique<Engine>(std::move(engine))) {}
 
 Registration::Registration(Registration&&) noexcept = default;
 Registration& Registration::operator=(Registration&&) noexcept = default;
@@ -80,9 +79,7 @@ Result Registration::search(PointView source, const std::vector<Pose>& guesses,
   check_cloud(source, "source");
   for (const Pose& guess : guesses) check_guess(guess);
   Alignment alignment(*engine_, {source});
-  Assessment found = alignment.search(guesses, hypotheses);
-  alignment.look_further(found);
-  return alignment.to_world(found);
+  return alignment.to_world(alignment.search(guesses, hypotheses));
 }
 
 Evaluation Registration::evaluate(PointView source, const Pose& pose) {
@@ -113,10 +110,7 @@ void Registration::reserve(std::size_t target_points, std::size_t source_points,
   engine_->solver->reserve(source_points, stride);
 }
 
-void Registration::set_stream(Stream stream) {
-  engine_->solver->set_stream(stream);
-  engine_->execution.stream = stream;
-}
+void Registration::set_stream(Stream stream) { engine_->set_stream(stream); }
 
 const Execution& Registration::execution() const { return engine_->execution; }
 

@@ -58,13 +58,12 @@ Result Tracking::track(const Scan& scan, const std::optional<Pose>& guess,
   const bool starts = is_odometry_ && own_map_ == nullptr;
   Alignment alignment(engine_,
                       thin(scan, guess && is_measured_ ? pose_.inverse() * predicted : motion_));
-  Assessment found =
+  const Assessment found =
       search_radius
           ? alignment.search(guesses_around(predicted, *search_radius,
                                             engine_.parameters.voxel_sizes.front() / 3),
                              nullptr)
           : follow(alignment, {alignment.to_local(predicted), was_foreseen_, guess.has_value()});
-  if (search_radius) alignment.look_further(found);
   Result result = alignment.to_world(found);
 
   const double surprise = voxels_between(predicted, result.pose);
@@ -106,7 +105,6 @@ Tracking::Tracking(EngineFactory* make, std::shared_ptr<const Map> fixed_map,
   check_leaf(leaf_);
   if (!(parameters.radius.value_or(1) > 0)) throw InvalidArgument("the radius must be above 0");
   if (fixed_map) share_map(engine_, std::move(fixed_map));
-  engine_.solutions.reserve(kMaxCheckedGuesses);
 }
 
 Cloud Tracking::thin(const Scan& scan, const Pose& motion) {
@@ -181,9 +179,8 @@ double Tracking::voxels_between(const Pose& first, const Pose& second) const {
 }
 
 void Tracking::set_stream(Stream stream) {
-  engine_.solver->set_stream(stream);
+  engine_.set_stream(stream);
   if (own_map_) own_map_->set_stream(stream);
-  engine_.execution.stream = stream;
 }
 
 }  // namespace detail

@@ -10,7 +10,9 @@
 namespace voxpix::harness {
 namespace {
 
-constexpr double kFlatBytes = 1 << 20;
+/// Over the second half of the frames. A leak goes on there, and the driver's own queues, which
+/// can grow once after thousands of launches, do not.
+constexpr double kFlatBytes = 1 << 19;
 
 /// The one of middling size: the least may be empty, and the largest slow.
 const Input& typical_input(const Subject& subject) {
@@ -33,7 +35,7 @@ Json soak_one(const Subject& subject, int frames, Worker& worker) {
   entry.update(LoadedInput(input).run({subject.variant, Scope::end_to_end, cpu::threads()},
                                       {Mode::soak, frames, input.of->sampling}, &worker));
   const auto is_flat = [&](const char* memory) {
-    return entry[memory].back().get<double>() - entry[memory].front().get<double>() <= kFlatBytes;
+    return entry[memory].back().get<double>() - entry[memory][4].get<double>() <= kFlatBytes;
   };
   if (entry.contains("frames")) entry["flat"] = is_flat("host_bytes") && is_flat("device_bytes");
   return entry;

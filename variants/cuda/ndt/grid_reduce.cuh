@@ -64,12 +64,36 @@ class GridReduce {
     volatile unsigned* partial_sums = exchange_.partial_sums(round_ & 1, blocks_) + lane_index();
     const unsigned tag = ~round_ >> 1 & 1;
     ++round_;
-    if (warp_in_block() == 0) {
-      partial_sums[rank_ * kSumCount] = (__float_as_uint(sum_rows(shared_.sums[0])) & ~1U) | tag;
-    }
+    if (warp_in_block() == 0) post(shared_.sums[0], partial_sums, tag);
     shared_.sums[1][warp_in_block()][lane_index()] = read_share_of(partial_sums, tag);
     __syncthreads();
     return {sum_rows(shared_.sums[1])};
+  }
+
+  /// The last two sums. They have tables of their own, and so share one meeting. Only the first
+  /// block waits for it, and gets the totals.
+  __device__ __forceinline__ void finish(float& first, float& second) {
+    __syncthreads();
+    shared_.sums[0][warp_in_block()][lane_index()] = first;
+    shared_.sums[1][warp_in_block()][lane_index()] = second;
+    __syncthreads();
+    if (blocks_ > 1) {
+      const auto table = [&](int which) {
+        return exchange_.partial_sums(2 + which, blocks_) + lane_index();
+      };
+      for (int which = warp_in_block(); which < 2; which += warps_in_block()) {
+        post(shared_.sums[which], table(which), 1);
+      }
+      if (rank_ != 0) return;
+      __syncthreads();
+#pragma unroll 1
+      for (int which = 0; which < 2; ++which) {
+        shared_.sums[which][warp_in_block()][lane_index()] = read_share_of(table(which), 1);
+      }
+      __syncthreads();
+    }
+    first = sum_rows(shared_.sums[0]);
+    second = sum_rows(shared_.sums[1]);
   }
 
  private:
@@ -91,6 +115,11 @@ class GridReduce {
 #pragma unroll 4
     for (int row = 0; row < warps_in_block(); ++row) sum += rows[row][lane_index()];
     return sum;
+  }
+
+  __device__ __forceinline__ void post(const float (*rows)[kSumCount],
+                                       volatile unsigned* partial_sums, unsigned tag) const {
+    partial_sums[rank_ * kSumCount] = (__float_as_uint(sum_rows(rows)) & ~1U) | tag;
   }
 
   /// The warps of a block divide the table's rows between them.

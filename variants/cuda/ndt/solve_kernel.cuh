@@ -33,7 +33,7 @@ struct GridReduction {
     return solve_step_by_warp(model);
   }
 
-  /// Each lane gets one total of each half of the PlaneSums.
+  /// Each lane of the first block gets one total of each half of the PlaneSums.
   __device__ __forceinline__ void sum_planes(const Motion& motion, float& fit, float& facing) {
     const Rotation<float> rotation = motion.rotation();
     const Sample sample = plane_sample(source.size);
@@ -45,8 +45,9 @@ struct GridReduction {
       check_point(loads, task.map, level, task.levels.at[level], motion.position,
                   rotation * (point - centre), sums);
     }
-    fit = grid.sum(sum_over_warp(sums.fit)).mine;
-    facing = grid.sum(sum_over_warp(sums.facing)).mine;
+    fit = sum_over_warp(sums.fit).mine;
+    facing = sum_over_warp(sums.facing).mine;
+    grid.finish(fit, facing);
   }
 
   __device__ __forceinline__ Float3 load(unsigned index) const {

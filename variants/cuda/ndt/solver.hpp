@@ -19,10 +19,10 @@ struct SolveTask {
   RotationCentre centre{};
 };
 
-/// The global memory in which the blocks of one guess meet: the rotation centre, then two tables of
-/// partial sums with a row for each block.
+/// The global memory in which the blocks of one guess meet: the rotation centre, then four tables
+/// of partial sums with a row for each block.
 struct Exchange {
-  static constexpr unsigned size_for(int blocks) { return (1 + 2 * blocks) * kSumCount; }
+  static constexpr unsigned size_for(int blocks) { return (1 + 4 * blocks) * kSumCount; }
 
   VOXPIX_HD volatile unsigned long long* centre() const {
     return reinterpret_cast<unsigned long long*>(words);
