@@ -33,7 +33,6 @@ const std::vector<Solution>& Alignment::solve(const Schedule& schedule, const Po
                                               std::size_t count, bool checks) {
   std::vector<Solution>& solutions =
       count > kMaxCheckedGuesses ? engine_.searched : engine_.solutions;
-  solutions.reserve(kMaxCheckedGuesses);  // so that the first doubtful pose allocates nothing
   solutions.resize(count);
   level_ = schedule.last_level;
   if (source_.points.size > 0 && target_.target_size > 0) {

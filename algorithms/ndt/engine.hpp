@@ -86,9 +86,10 @@ struct Engine {
   LocalFrame frame{};           // of `map`
   std::shared_ptr<const Map> shared_map{};
 
-  std::vector<Pose> starts{};         // of the last search
-  std::vector<Solution> solutions{};  // of the last solve
-  std::vector<Solution> searched{};   // of many guesses; apart, since regrowing clears a kB each
+  std::vector<Pose> starts{};  // of the last search
+  /// Of the last solve. It starts with room for a doubtful pose's.
+  std::vector<Solution> solutions = std::vector<Solution>(kMaxCheckedGuesses);
+  std::vector<Solution> searched{};  // of many guesses; apart, since regrowing clears a kB each
 
   int finest_level() const { return static_cast<int>(parameters.voxel_sizes.size()) - 1; }
 

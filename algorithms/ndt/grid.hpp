@@ -38,10 +38,13 @@ VOXPIX_HD constexpr CellKey key_offset(long long x, long long y, long long z) {
   return static_cast<CellKey>(x + y * (1LL << 21) + z * (1LL << 42));
 }
 
-VOXPIX_HD CellKey key_of(const Float3& cell) {
-  if (!in_reach(cell)) return kNoCell;
+VOXPIX_HD CellKey key_in_reach(const Float3& cell) {
   return key_offset(static_cast<int>(cell.x) + kCellBias, static_cast<int>(cell.y) + kCellBias,
                     static_cast<int>(cell.z) + kCellBias);
+}
+
+VOXPIX_HD CellKey key_of(const Float3& cell) {
+  return in_reach(cell) ? key_in_reach(cell) : kNoCell;
 }
 
 VOXPIX_HD Vector3<int> cell_from_key(CellKey key) {

@@ -20,18 +20,23 @@ struct Sweep {
 
   VOXPIX_HD Level grid() const { return {leaf, 1 / leaf, 0, 0, 1}; }
 
-  /// As the sensor would have seen it halfway through the sweep. Returns false for a point to drop.
-  VOXPIX_HD bool load(std::size_t index, Float3& point) const {
-    point = load_point(points[index]);
-    if (!is_usable(point)) return false;
-    if (phases == nullptr) return true;
-    const float share = phases[index * phase_stride] - 0.5F;
+  /// As the sensor would have seen it halfway through the sweep.
+  VOXPIX_HD Float3 deskew(const Float3& point, float phase) const {
+    const float share = phase - 0.5F;
     const Float3 half = 0.5F * share * turn;
     const float squared = dot(half, half);
     const Float3 tangent = (1 + squared * (1.0F / 3 + squared * (2.0F / 15))) * half;
     const Float3 aside = cross(tangent, point);
-    point =
-        point + 2 / (1 + dot(tangent, tangent)) * (aside + cross(tangent, aside)) + share * shift;
+    return point + 2 / (1 + dot(tangent, tangent)) * (aside + cross(tangent, aside)) +
+           share * shift;
+  }
+
+  /// Returns false for a point to drop.
+  VOXPIX_HD bool load(std::size_t index, Float3& point) const {
+    point = load_point(points[index]);
+    if (!is_usable(point)) return false;
+    if (phases == nullptr) return true;
+    point = deskew(point, phases[index * phase_stride]);
     return is_usable(point);
   }
 };
@@ -43,11 +48,13 @@ struct Cube {
   unsigned first;  // the index of the earliest
 };
 
-/// A point out of the keys' reach gets a cube of its own.
+/// A point out of the keys' reach gets a cube of its own, whose key is this and its index.
+constexpr CellKey kOutOfReach = CellKey{1} << 63;
+
 VOXPIX_HD CellKey cube_of(const Float3& point, const Level& grid, unsigned index, Cube& alone) {
   const Float3 cell = cell_of(point, grid);
   alone = {{}, 1, index};
-  if (!in_reach(cell)) return CellKey{1} << 63 | index;
+  if (!in_reach(cell)) return kOutOfReach | index;
   alone.sums[0] = steps_from_centre(point.x, cell.x, grid);
   alone.sums[1] = steps_from_centre(point.y, cell.y, grid);
   alone.sums[2] = steps_from_centre(point.z, cell.z, grid);

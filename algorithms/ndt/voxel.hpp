@@ -66,11 +66,13 @@ VOXPIX_HD long long steps_from_centre(float coordinate, float cell, const Level&
          static_cast<int>(1.5 * Moments::kSteps);
 }
 
-VOXPIX_HD Moments moments_of(const Float3& p, const Float3& cell, const Level& level) {
-  const long long x = steps_from_centre(p.x, cell.x, level);
-  const long long y = steps_from_centre(p.y, cell.y, level);
-  const long long z = steps_from_centre(p.z, cell.z, level);
+VOXPIX_HD Moments moments_of(long long x, long long y, long long z) {
   return {{x, y, z, x * x, x * y, x * z, y * y, y * z, z * z}};
+}
+
+VOXPIX_HD Moments moments_of(const Float3& p, const Float3& cell, const Level& level) {
+  return moments_of(steps_from_centre(p.x, cell.x, level), steps_from_centre(p.y, cell.y, level),
+                    steps_from_centre(p.z, cell.z, level));
 }
 
 /// One Jacobi rotation, which clears the entry `pq`. `pr` and `qr` are the other two off the
@@ -118,28 +120,43 @@ VOXPIX_HD Plane fit_plane(const float (&variances)[3], const Float3 (&axes)[3], 
   return plane;
 }
 
-/// Returns false for a voxel with no spread, which the map leaves out.
-VOXPIX_HD bool fit_voxel(const Moments& moments, unsigned count, CellKey key, const Level& level,
-                         Voxel& voxel) {
-  constexpr int kSweeps = 4;
+/// A cell's covariance, in steps squared, which Jacobi's rotations turn to its principal axes.
+struct Spread {
+  static constexpr int kSweeps = 4;  // of three rotations
+
+  VOXPIX_HD static Spread of(const Moments& moments, unsigned count) {
+    const long long* sums = moments.sums;
+    const double per_point = 1.0 / count;
+    const double per_degree_of_freedom = 1.0 / (count - 1);
+    const auto covariance = [&](int product, int first, int second) {
+      const double of_means = static_cast<double>(sums[first]) * sums[second] * per_point;
+      return static_cast<float>((sums[product] - of_means) * per_degree_of_freedom);
+    };
+    return {{covariance(3, 0, 0), covariance(4, 0, 1), covariance(5, 0, 2), covariance(6, 1, 1),
+             covariance(7, 1, 2), covariance(8, 2, 2)},
+            {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  }
+
+  VOXPIX_HD void rotate(int which) {
+    if (which == 0) jacobi_rotate(c.xx, c.yy, c.xy, c.xz, c.yz, axes[0], axes[1]);
+    if (which == 1) jacobi_rotate(c.xx, c.zz, c.xz, c.xy, c.yz, axes[0], axes[2]);
+    if (which == 2) jacobi_rotate(c.yy, c.zz, c.yz, c.xy, c.xz, axes[1], axes[2]);
+  }
+
+  Symmetric3<float> c;
+  Float3 axes[3];
+};
+
+/// `spread` has had all its sweeps. Returns false if there is none, and the map leaves the cell
+/// out.
+VOXPIX_HD bool to_voxel(const Spread& spread, const Moments& moments, unsigned count, CellKey key,
+                        const Level& level, Voxel& voxel) {
   constexpr float kMinVarianceRatio = 0.01F;
   constexpr float kNoSpread = 16;  // steps squared: a deviation of 2^-16 of the voxel size
 
   const long long* sums = moments.sums;
   const double per_point = 1.0 / count;
-  const double per_degree_of_freedom = 1.0 / (count - 1);
-  const auto covariance = [&](int product, int first, int second) {
-    const double of_means = static_cast<double>(sums[first]) * sums[second] * per_point;
-    return static_cast<float>((sums[product] - of_means) * per_degree_of_freedom);
-  };
-  Symmetric3<float> c{covariance(3, 0, 0), covariance(4, 0, 1), covariance(5, 0, 2),
-                      covariance(6, 1, 1), covariance(7, 1, 2), covariance(8, 2, 2)};
-  Float3 axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-  for (int sweep = 0; sweep < kSweeps; ++sweep) {
-    jacobi_rotate(c.xx, c.yy, c.xy, c.xz, c.yz, axes[0], axes[1]);
-    jacobi_rotate(c.xx, c.zz, c.xz, c.xy, c.yz, axes[0], axes[2]);
-    jacobi_rotate(c.yy, c.zz, c.yz, c.xy, c.xz, axes[1], axes[2]);
-  }
+  const auto& [c, axes] = spread;
   const float variances[3] = {c.xx, c.yy, c.zz};
   const float largest = std::fmax(c.xx, std::fmax(c.yy, c.zz));
   if (largest < kNoSpread) return false;
@@ -161,6 +178,16 @@ VOXPIX_HD bool fit_voxel(const Moments& moments, unsigned count, CellKey key, co
     add_outer(voxel.precision, (level.sharpness / variance) * axes[i], axes[i]);
   }
   return true;
+}
+
+VOXPIX_HD bool fit_voxel(const Moments& moments, unsigned count, CellKey key, const Level& level,
+                         Voxel& voxel) {
+  Spread spread = Spread::of(moments, count);
+  for (int sweep = 0; sweep < Spread::kSweeps; ++sweep) {
+    VOXPIX_UNROLL
+    for (int which = 0; which < 3; ++which) spread.rotate(which);
+  }
+  return to_voxel(spread, moments, count, key, level, voxel);
 }
 
 /// Returns false for a cell that is no voxel.

@@ -83,8 +83,8 @@ Runner::Sample Runner::sample(Seed seed, bool keeps_large,
     on_gpu() ? gpu::evict_l2(stream_.get()) : cpu::evict_l2(request_.threads);
     if (on_gpu()) gpu::wait_until_idle();
   }
-  // Writing the input has left the driver's code and the GPU idle, which would slow the next launch.
-  // Only a paced call is meant to pay for that.
+  // Writing the input has left the driver's code and the GPU idle, which would slow the next
+  // launch. Only a paced call is meant to pay for that.
   if (on_gpu() && instance_) {
     gpu::time_on_stream(stream_.get(), [this] { gpu::launch_empty_kernel(stream_.get()); });
   }

@@ -25,7 +25,7 @@ class CellTable {
   void clear() {
     entries_.clear();
     slots_.reserve(2 * kSlotsPerEntry * entries_.capacity());  // so that it grows in place
-    std::fill(slots_.begin(), slots_.end(), Slot{});
+    std::fill(slots_.begin(), slots_.end(), kFree);
   }
 
   /// Inserts a zero value if the cell is new. If that throws, the table is as it was.
@@ -33,28 +33,28 @@ class CellTable {
 
   /// The same, but returns its place in the order of insertion.
   std::uint32_t index_of(CellKey key) {
-    Slot* slot = &slots_[position(key)];
-    if (slot->key == kNoCell) {
+    std::size_t at = position(key);
+    if (slots_[at] == kFree) {
       if (kSlotsPerEntry * entries_.size() >= slots_.size()) {
         grow();
-        slot = &slots_[position(key)];
+        at = position(key);
       }
       entries_.emplace_back(key, Value{});
-      *slot = {key, static_cast<std::uint32_t>(entries_.size() - 1)};
+      slots_[at] = entries_.size() - 1;
     }
-    return slot->entry;
+    return slots_[at];
   }
 
   /// A zero value if the cell is absent.
   Value find(CellKey key) const {
-    const Slot& slot = slots_[position(key)];
-    return slot.key == kNoCell ? Value{} : entries_[slot.entry].second;
+    const std::uint32_t entry = slots_[position(key)];
+    return entry == kFree ? Value{} : entries_[entry].second;
   }
 
   template <class Predicate>
   void erase_if(Predicate is_unwanted) {
     entries_.erase(std::remove_if(entries_.begin(), entries_.end(), is_unwanted), entries_.end());
-    std::fill(slots_.begin(), slots_.end(), Slot{});
+    std::fill(slots_.begin(), slots_.end(), kFree);
     index_entries();
   }
 
@@ -64,34 +64,32 @@ class CellTable {
   auto end() const { return entries_.end(); }
 
  private:
-  static constexpr std::size_t kSlotsPerEntry = 3;
+  static constexpr std::size_t kSlotsPerEntry = 6;  // a second probe costs a wrong branch
   static constexpr int kFirstBits = 8;
-
-  struct Slot {
-    CellKey key = kNoCell;
-    std::uint32_t entry = 0;
-  };
+  static constexpr std::uint32_t kFree = ~0U;
 
   std::size_t position(CellKey key) const {
     std::size_t at = hash_of(key) >> (64 - bits_);
-    while (slots_[at].key != key && slots_[at].key != kNoCell) at = (at + 1) & (slots_.size() - 1);
+    while (slots_[at] != kFree && entries_[slots_[at]].first != key) {
+      at = (at + 1) & (slots_.size() - 1);
+    }
     return at;
   }
 
   void grow() {
-    slots_.assign(2 * slots_.size(), {});
+    slots_.assign(2 * slots_.size(), kFree);
     ++bits_;
     index_entries();
   }
 
   void index_entries() {
     for (std::uint32_t entry = 0; entry < entries_.size(); ++entry) {
-      slots_[position(entries_[entry].first)] = {entries_[entry].first, entry};
+      slots_[position(entries_[entry].first)] = entry;
     }
   }
 
   int bits_ = kFirstBits;
-  std::vector<Slot> slots_ = std::vector<Slot>(1 << kFirstBits);
+  std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(1 << kFirstBits, kFree);
   voxpix::detail::ReusedList<Entry> entries_;
 };
 

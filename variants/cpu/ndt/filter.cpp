@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "common/checks.hpp"
+#include "cpu/ndt/locate.hpp"
 #include "cpu/threads.hpp"
 
 namespace voxpix::ndt::detail {
@@ -15,26 +16,43 @@ void add(Cube& cube, const Cube& next) {
   for (int axis = 0; axis < 3; ++axis) cube.sums[axis] += next.sums[axis];
 }
 
-/// Neighbours in a scan mostly share a cube, and then share one look-up.
-void tally(const Sweep sweep, unsigned first, unsigned last, CellTable<Cube>& table) {
-  const Level grid = sweep.grid();
-  table.clear();
-  CellKey run_key = kNoCell;
-  Cube run{};
-  for (unsigned index = first; index < last; ++index) {
-    Float3 point;
-    if (!sweep.load(index, point)) continue;
-    Cube alone;
-    const CellKey key = cube_of(point, grid, index, alone);
-    if (key == run_key) {
-      add(run, alone);
-      continue;
-    }
-    if (run_key != kNoCell) add(table[run_key], run);
-    run_key = key;
-    run = alone;
+/// Neighbours in a scan mostly share a cube, and then share one look-up. No branch could guess
+/// where such a run ends, so every point writes the running sums, and only a run's last keeps its
+/// place.
+void add_runs(const Located& located, int count, unsigned first, CellTable<Cube>& table) {
+  struct alignas(16) Total {
+    int sums[3];
+    int points;
+  };
+  Total totals[Located::kCapacity + 1];
+  Total total{};
+  totals[0] = total;
+  int runs = 0;
+  for (int at = 0; at < count; ++at) {
+    for (int axis = 0; axis < 3; ++axis) total.sums[axis] += located.steps[axis][at];
+    total.points = at + 1;
+    totals[runs + 1] = total;
+    const CellKey key = located.keys[at];
+    runs += (at + 1 < count ? located.keys[at + 1] : ~key) != key || key == kOutOfReach ? 1 : 0;
   }
-  if (run_key != kNoCell) add(table[run_key], run);
+  for (int run = 0; run < runs; ++run) {
+    const Total &before = totals[run], &after = totals[run + 1];
+    const CellKey key = located.keys[before.points];
+    if (key == kNoCell) continue;
+    Cube cube{{}, static_cast<unsigned>(after.points - before.points), first + before.points};
+    for (int axis = 0; axis < 3; ++axis) cube.sums[axis] = after.sums[axis] - before.sums[axis];
+    add(table[key == kOutOfReach ? key | cube.first : key], cube);
+  }
+}
+
+void tally(const Sweep& sweep, unsigned first, unsigned last, CellTable<Cube>& table) {
+  table.clear();
+  Located located;
+  for (; first < last; first += Located::kCapacity) {
+    const int count = std::min<unsigned>(last - first, Located::kCapacity);
+    locate(sweep, first, count, located);
+    add_runs(located, count, first, table);
+  }
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "cpu/ndt/level_map.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace voxpix::ndt::detail {
 
@@ -28,15 +29,23 @@ void LevelCells::list(CellKey key, std::int32_t voxel, bool is_voxel) {
   }
 }
 
-void LevelCells::fit() {
-  for (const std::uint32_t index : changed_) {
-    auto& [key, tally] = tallies_.entry(index);
-    Cell cell{tally.moments, key, tally.points, 0};
-    cell.shrink_if_full();
-    tally.moments = cell.moments;
-    tally.points = cell.points;
+/// Each rotation waits for the last, so several cells take theirs in turn.
+void LevelCells::fit_together(const std::uint32_t* indices, int count) {
+  Spread spreads[kFittedTogether];
+  for (int at = 0; at < count; ++at) {
+    const Tally& tally = tallies_.entry(indices[at]).second;
+    spreads[at] = Spread::of(tally.moments, tally.points);
+  }
+  for (int sweep = 0; sweep < Spread::kSweeps; ++sweep) {
+    VOXPIX_UNROLL
+    for (int which = 0; which < 3; ++which) {
+      for (int at = 0; at < count; ++at) spreads[at].rotate(which);
+    }
+  }
+  for (int at = 0; at < count; ++at) {
+    auto& [key, tally] = tallies_.entry(indices[at]);
     Voxel voxel;
-    const bool is_voxel = fit_voxel(cell, level_, voxel);
+    const bool is_voxel = to_voxel(spreads[at], tally.moments, tally.points, key, level_, voxel);
     if (is_voxel && tally.voxel_after == 0) {
       map_.voxels.push_back(voxel);
       tally.voxel_after = map_.voxels.size();
@@ -48,8 +57,24 @@ void LevelCells::fit() {
       map_.voxel_count += is_voxel ? 1 : -1;
       tally.is_voxel = is_voxel;
     }
-    tally.is_changed = false;
   }
+}
+
+void LevelCells::fit() {
+  std::uint32_t waiting[kFittedTogether];
+  int count = 0;
+  for (const std::uint32_t index : changed_) {
+    auto& [key, tally] = tallies_.entry(index);
+    Cell cell{tally.moments, key, tally.points, 0};
+    cell.shrink_if_full();
+    tally.moments = cell.moments;
+    tally.points = cell.points;
+    tally.is_changed = false;
+    waiting[count] = index;
+    count += tally.points >= level_.min_points ? 1 : 0;
+    if (count == kFittedTogether) fit_together(waiting, std::exchange(count, 0));
+  }
+  fit_together(waiting, count);
   changed_.clear();
 }
 

@@ -20,12 +20,7 @@ struct LevelMap {
     }
   };
 
-  /// Null if the cell has no voxel.
-  const Voxel* own_voxel(CellKey key) const {
-    const int own = directions == 27 ? 13 : 0;
-    const Range range = ranges.find(key);
-    return (range.directions >> own & 1) != 0 ? &voxels[neighbours[range.place_of(own)]] : nullptr;
-  }
+  int own_direction() const { return directions == 27 ? 13 : 0; }
 
   int directions = 0;
   std::size_t voxel_count = 0;
@@ -50,11 +45,17 @@ class LevelCells {
   const LevelMap& map() const { return map_; }
   const CellTable<Tally>& tallies() const { return tallies_; }
 
-  void add(CellKey key, const Moments& moments, unsigned points) {
+  /// For the caller to add to.
+  Tally& operator[](CellKey key) {
     const std::uint32_t index = tallies_.index_of(key);
     Tally& tally = tallies_.entry(index).second;
     if (!tally.is_changed) changed_.push_back(index);
     tally.is_changed = true;
+    return tally;
+  }
+
+  void add(CellKey key, const Moments& moments, unsigned points) {
+    Tally& tally = (*this)[key];
     tally.moments += moments;
     tally.points += points;
   }
@@ -66,6 +67,9 @@ class LevelCells {
   void reserve(std::size_t cells, std::size_t voxels);
 
  private:
+  static constexpr int kFittedTogether = 8;
+
+  void fit_together(const std::uint32_t* indices, int count);
   void clear_map();
   void list(CellKey key, std::int32_t voxel, bool is_voxel);
 

@@ -3,9 +3,6 @@
 
 #include "cpu/ndt/score_chunk.hpp"
 
-#include <algorithm>
-#include <cstring>
-
 // The shared math uses the compiler's vector types, whose size must be fixed.
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
@@ -13,51 +10,11 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "cpu/ndt/wide-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace voxpix::ndt::detail::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-constexpr hn::ScalableTag<float> kFloats;
-constexpr hn::ScalableTag<std::int32_t> kInts;
-constexpr int kLanes = HWY_LANES(float);
-
-using Floats = hn::Vec<decltype(kFloats)>;
-using Ints = hn::Vec<decltype(kInts)>;
-// NOLINTNEXTLINE(modernize-use-using): GCC drops the attribute from an alias
-typedef float Wide __attribute__((vector_size(kLanes * sizeof(float))));
-
-template <class To, class From>
-HWY_INLINE To same_bits(const From& from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  std::memcpy(static_cast<void*>(&to), &from, sizeof to);
-  return to;
-}
-
-HWY_INLINE Wide wide(Floats value) { return same_bits<Wide>(value); }
-HWY_INLINE Floats narrow(Wide value) { return same_bits<Floats>(value); }
-
-HWY_INLINE Vector3<Wide> broadcast(const Float3& a) {
-  return {wide(Set(kFloats, a.x)), wide(Set(kFloats, a.y)), wide(Set(kFloats, a.z))};
-}
-
-/// exp(-distance / 2) to 3 parts in 10^6, and zero where that is below 2^-60. The cut-off keeps
-/// the products that follow clear of denormal numbers, which are slow.
-HWY_INLINE Floats weight_of(Floats distance) {
-  constexpr float kLowestExponent = -60;
-  const Floats exponent = Mul(distance, Set(kFloats, -0.72134752F));
-  const Floats clamped = Max(exponent, Set(kFloats, kLowestExponent));
-  const Floats whole = Round(clamped);
-  const Floats fraction = Sub(clamped, whole);
-  Floats power = Set(kFloats, 1.3333558e-3F);  // Taylor's series of 2^fraction
-  for (const float term : {9.6181291e-3F, 5.5504109e-2F, 2.4022651e-1F, 6.9314718e-1F, 1.0F}) {
-    power = MulAdd(power, fraction, Set(kFloats, term));
-  }
-  const Ints scaled = Add(BitCast(kInts, power), hn::ShiftLeft<23>(ConvertTo(kInts, whole)));
-  return IfThenElseZero(Gt(exponent, Set(kFloats, kLowestExponent)), BitCast(kFloats, scaled));
-}
 
 /// The chunk after the motion, with each point's range of the map's neighbour list.
 struct alignas(64) Placed {
@@ -66,8 +23,9 @@ struct alignas(64) Placed {
   std::int32_t count[Chunk::kCapacity];
 };
 
+/// With `own_only` a point gets at most its own cell's voxel.
 HWY_INLINE void place(const Chunk& chunk, const Motion& motion, const LevelMap& map,
-                      const Level& level, Placed& placed) {
+                      const Level& level, bool own_only, Placed& placed) {
   const Rotation<float> scalar = motion.rotation();
   const Rotation<Wide> rotation{
       {broadcast(scalar.rows[0]), broadcast(scalar.rows[1]), broadcast(scalar.rows[2])}};
@@ -93,9 +51,29 @@ HWY_INLINE void place(const Chunk& chunk, const Motion& motion, const LevelMap& 
       range = map.ranges.find(key_offset(cells[0][at], cells[1][at], cells[2][at]) +
                               key_offset(kCellBias, kCellBias, kCellBias));
     }
-    placed.first[at] = range.first;
-    placed.count[at] = __builtin_popcount(range.directions);
+    const bool has_own = (range.directions >> map.own_direction() & 1) != 0;
+    placed.first[at] = own_only && has_own ? range.place_of(map.own_direction()) : range.first;
+    placed.count[at] = own_only ? has_own : __builtin_popcount(range.directions);
   }
+}
+
+/// A point with no neighbour may be far enough out to overflow, so it moves to the rotation centre.
+HWY_INLINE Vector3<Wide> arms_at(const Placed& placed, int at) {
+  const auto has_any = RebindMask(kFloats, Gt(Load(kInts, placed.count + at), Zero(kInts)));
+  const auto near = [&](Wide value)
+                        HWY_ATTR { return wide(IfThenElseZero(has_any, narrow(value))); };
+  const Vector3<Wide>& arm = placed.arms[at / kLanes];
+  return {near(arm.x), near(arm.y), near(arm.z)};
+}
+
+/// Past a lane's count, its list still names some voxel.
+HWY_INLINE Fields neighbours_at(const Placed& placed, int at, int next, const LevelMap& map) {
+  const float* voxels[kLanes];
+  VOXPIX_UNROLL
+  for (int lane = 0; lane < kLanes; ++lane) {
+    voxels[lane] = &map.voxels[map.neighbours[placed.first[at + lane] + next]].mean.x;
+  }
+  return load_fields(voxels);
 }
 
 }  // namespace
@@ -103,31 +81,20 @@ HWY_INLINE void place(const Chunk& chunk, const Motion& motion, const LevelMap& 
 Linearisation<float> score_vectors(const Chunk& chunk, const Motion& motion, const LevelMap& map,
                                    const Level& level, bool within_radius) {
   Placed placed;
-  place(chunk, motion, map, level, placed);
-  const auto* fields = reinterpret_cast<const float*>(map.voxels.data());
+  place(chunk, motion, map, level, false, placed);
   const Floats reach = Set(kFloats, level.size * level.size);
   Linearisation<Wide> sums{};
   for (int at = 0; at < chunk.size; at += kLanes) {
-    const Ints first = Load(kInts, placed.first + at);
     const Ints count = Load(kInts, placed.count + at);
-    // A point with no neighbour may be far enough out to overflow, so it is moved to the rotation
-    // centre.
-    const auto has_any = RebindMask(kFloats, Gt(count, Zero(kInts)));
-    const auto near = [&](Wide value)
-                          HWY_ATTR { return wide(IfThenElseZero(has_any, narrow(value))); };
-    const Vector3<Wide>& far_arm = placed.arms[at / kLanes];
-    const Vector3<Wide> arm{near(far_arm.x), near(far_arm.y), near(far_arm.z)};
+    const Vector3<Wide> arm = arms_at(placed, at);
     const Vector3<Wide> moved = arm + broadcast(motion.position);
     PointTerms<Wide> terms;
     auto matched = FirstN(kFloats, 0);
     for (int next = 0;; ++next) {
       const auto present = Gt(count, Set(kInts, next));
       if (AllFalse(kInts, present)) break;
-      const Ints entry = IfThenElseZero(present, Add(first, Set(kInts, next)));
-      const Ints voxel = Mul(GatherIndex(kInts, map.neighbours.data(), entry),
-                             Set(kInts, sizeof(Voxel) / sizeof(float)));
-      const auto field = [&](int index)
-                             HWY_ATTR { return wide(GatherIndex(kFloats, fields + index, voxel)); };
+      const Fields fields = neighbours_at(placed, at, next, map);
+      const auto field = [&](int index) HWY_ATTR { return wide(fields.at[index]); };
       const Symmetric3<Wide> precision{field(3), field(4), field(5), field(6), field(7), field(8)};
       const Residual<Wide> residual(moved, {field(0), field(1), field(2)}, precision);
       auto counted = RebindMask(kFloats, present);
@@ -140,10 +107,33 @@ Linearisation<float> score_vectors(const Chunk& chunk, const Motion& motion, con
     add_point(sums, terms, arm);
     sums[kMatched] += wide(IfThenElseZero(matched, Set(kFloats, 1)));
   }
-  Linearisation<float> totals{};
-  for (int sum = 0; sum < kSumCount; ++sum)
-    totals[sum] = GetLane(SumOfLanes(kFloats, narrow(sums[sum])));
-  return totals;
+  return sum_of_lanes(sums);
+}
+
+PlaneSums<float> check_vectors(const Chunk& chunk, const Motion& motion, const LevelMap& map,
+                               const Level& level) {
+  Placed placed;
+  place(chunk, motion, map, level, true, placed);
+  PlaneSums<Wide> sums{};
+  for (int at = 0; at < chunk.size; at += kLanes) {
+    const auto present = Gt(Load(kInts, placed.count + at), Zero(kInts));
+    if (AllFalse(kInts, present)) continue;
+    const Fields fields = neighbours_at(placed, at, 0, map);
+    // A plane of zeros adds nothing.
+    const auto half = [&](int index, bool is_signed) HWY_ATTR {
+      const Ints word = IfThenElseZero(present, BitCast(kInts, fields.at[9 + index / 2]));
+      const Ints value = hn::ShiftRight<16>(index % 2 == 0 ? hn::ShiftLeft<16>(word) : word);
+      return wide(ConvertTo(kFloats, is_signed ? value : And(value, Set(kInts, 0xffff))));
+    };
+    const WidePlane<Wide> plane{{half(0, true), half(1, true), half(2, true)},
+                                half(3, false),
+                                half(4, false),
+                                half(5, false)};
+    add_to_planes(sums, {wide(fields.at[0]), wide(fields.at[1]), wide(fields.at[2])}, plane, level,
+                  broadcast(motion.position), arms_at(placed, at),
+                  [](Wide& squared) HWY_ATTR { squared = wide(weight_of(narrow(squared))); });
+  }
+  return {sum_of_lanes(sums.fit), sum_of_lanes(sums.facing)};
 }
 
 }  // namespace voxpix::ndt::detail::HWY_NAMESPACE
@@ -153,10 +143,16 @@ HWY_AFTER_NAMESPACE();
 namespace voxpix::ndt::detail {
 
 HWY_EXPORT(score_vectors);
+HWY_EXPORT(check_vectors);
 
 Linearisation<float> score_chunk(const Chunk& chunk, const Motion& motion, const LevelMap& map,
                                  const Level& level, bool within_radius) {
   return HWY_DYNAMIC_DISPATCH(score_vectors)(chunk, motion, map, level, within_radius);
+}
+
+PlaneSums<float> check_chunk(const Chunk& chunk, const Motion& motion, const LevelMap& map,
+                             const Level& level) {
+  return HWY_DYNAMIC_DISPATCH(check_vectors)(chunk, motion, map, level);
 }
 
 }  // namespace voxpix::ndt::detail

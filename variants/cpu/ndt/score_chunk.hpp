@@ -2,7 +2,7 @@
 
 #include "cpu/ndt/voxel_map.hpp"
 #include "ndt/motion.hpp"
-#include "ndt/score.hpp"
+#include "ndt/planes.hpp"
 
 namespace voxpix::ndt::detail {
 
@@ -20,5 +20,9 @@ struct alignas(64) Chunk {
 /// than one voxel size are left out.
 Linearisation<float> score_chunk(const Chunk& chunk, const Motion& motion, const LevelMap& map,
                                  const Level& level, bool within_radius);
+
+/// Sets each point against its own voxel's plane.
+PlaneSums<float> check_chunk(const Chunk& chunk, const Motion& motion, const LevelMap& map,
+                             const Level& level);
 
 }  // namespace voxpix::ndt::detail

@@ -68,26 +68,15 @@ struct ChunkReduction {
   int threads;
 };
 
-/// A fixed number of parts, so that the sums do not depend on the number of threads.
-Planes sum_planes(const LevelMap& map, const Level& level, PointView source, const Float3& centre,
+constexpr std::size_t kMaxPlaneChunks = kMaxPlanePoints / Chunk::kCapacity;
+
+Planes sum_planes(const LevelMap& map, const Level& level, const std::vector<Chunk>& chunks,
                   const Motion& motion, int threads) {
-  constexpr std::size_t kParts = 16;
-  const Sample sample = plane_sample(source.size);
-  const Rotation<float> rotation = motion.rotation();
-  std::array<PlaneSums<float>, kParts> parts;
-  parallel_for(kParts, threads, [&](std::size_t part) {
-    PlaneSums<float> sums{};
-    for (std::size_t at = sample.size * part / kParts; at < sample.size * (part + 1) / kParts;
-         ++at) {
-      const Float3 point = load_point(source[sample[at]]);
-      const Float3 arm = rotation * (point - centre);
-      const Voxel* voxel = map.own_voxel(key_of(cell_of(motion.position + arm, level)));
-      if (voxel != nullptr && is_usable(point))
-        add_to_planes(sums, voxel->mean, voxel->plane, level, motion.position, arm);
-    }
-    parts[part] = sums;
+  std::array<PlaneSums<float>, kMaxPlaneChunks> parts;
+  parallel_for(chunks.size(), threads, [&](std::size_t index) {
+    parts[index] = check_chunk(chunks[index], motion, map, level);
   });
-  for (std::size_t part = 1; part < kParts; ++part) parts[0].add(parts[part]);
+  for (std::size_t index = 1; index < chunks.size(); ++index) parts[0].add(parts[index]);
   return to_planes(parts[0]);
 }
 
@@ -108,6 +97,9 @@ class CpuSolver final : public Solver {
     }
     const std::size_t dropped =
         fill_chunks(source, Sample(source.size, false), centre.point, threads_, all_chunks_);
+    if (job.checks) {
+      fill_chunks(source, plane_sample(source.size), centre.point, threads_, plane_chunks_);
+    }
     partial_sums_.resize(all_chunks_.size());
 
     // Threads share one guess's points, or take a guess each.
@@ -121,8 +113,8 @@ class CpuSolver final : public Solver {
           optimise(reduction, map.levels(), job.schedule, centre, to_motion(job.guesses[index]));
       job.solutions[index] = to_solution(end, centre);
       if (!job.checks) return;
-      job.solutions[index].planes = sum_planes(map[last], map.levels().at[last], source,
-                                               centre.point, end.motion, threads_a_guess);
+      job.solutions[index].planes =
+          sum_planes(map[last], map.levels().at[last], plane_chunks_, end.motion, threads_a_guess);
     });
     return {source.size, dropped, map.dropped(), map[last].voxel_count};
   }
@@ -131,6 +123,7 @@ class CpuSolver final : public Solver {
     voxpix::detail::reserve_with_headroom(all_chunks_, chunks_for(points));
     partial_sums_.reserve(all_chunks_.capacity());
     coarse_chunks_.reserve(chunks_for(Sample::kMaxCoarseSize));
+    plane_chunks_.reserve(kMaxPlaneChunks);
   }
 
  private:
@@ -138,6 +131,7 @@ class CpuSolver final : public Solver {
   int threads_;
   std::vector<Chunk> all_chunks_;
   std::vector<Chunk> coarse_chunks_;
+  std::vector<Chunk> plane_chunks_;
   std::vector<Linearisation<float>> partial_sums_;
 };
 

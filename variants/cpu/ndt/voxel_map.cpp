@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/checks.hpp"
+#include "cpu/ndt/locate.hpp"
 #include "cpu/threads.hpp"
 #include "ndt/parameters.hpp"
 
@@ -14,7 +15,7 @@ CpuMap::CpuMap(const Parameters& parameters, int threads)
     : levels_(plan_levels(parameters)),
       threads_(threads),
       parts_(std::max(1, threads / levels_.count)),
-      tallies_(levels_.count * parts_) {
+      tallies_(levels_.count * (parts_ - 1)) {
   for (int level = 0; level < levels_.count; ++level) {
     cells_.emplace_back(levels_.at[level], cells_searched(parameters.neighbours));
   }
@@ -26,23 +27,23 @@ void CpuMap::reserve(std::size_t points, std::size_t /*stride*/) {
   for (LevelCells& level : cells_) level.reserve(points, points / levels_.at[0].min_points);
 }
 
+template <class Cells>
 std::size_t CpuMap::tally(PointView points, const Placement& placement, int level,
-                          CellTable<Tally>& table) const {
-  // Copies, which the stores below cannot alias.
-  const Levels levels = levels_;
-  const Placement pose = placement;
-  table.clear();
+                          Cells& cells) const {
   std::size_t dropped = 0;
-  for (std::size_t index = 0; index < points.size; ++index) {
-    Float3 point = load_point(points[index]);
-    if (!pose.place(point, levels)) {
-      ++dropped;
-      continue;
+  Located located;
+  for (std::size_t first = 0; first < points.size; first += Located::kCapacity) {
+    const int count = std::min<std::size_t>(points.size - first, Located::kCapacity);
+    locate(points.slice(first, count), placement, levels_, level, located);
+    for (int at = 0; at < count; ++at) {
+      if (located.keys[at] == kNoCell) {
+        ++dropped;
+        continue;
+      }
+      auto& tally = cells[located.keys[at]];
+      tally.moments += moments_of(located.steps[0][at], located.steps[1][at], located.steps[2][at]);
+      ++tally.points;
     }
-    const Float3 cell = cell_of(point, levels.at[level]);
-    Tally& tally = table[key_of(cell)];
-    tally.moments += moments_of(point, cell, levels.at[level]);
-    ++tally.points;
   }
   return dropped;
 }
@@ -56,17 +57,20 @@ void CpuMap::build(PointView target) {
 void CpuMap::insert(PointView points, const Placement& placement) {
   voxpix::detail::check_on_host(points.memory, "points");
   std::atomic<std::size_t> dropped{0};
-  parallel_for(tallies_.size(), threads_, [&](std::size_t task) {
-    const std::size_t first = points.size * (task % parts_) / parts_;
-    const std::size_t last = points.size * (task % parts_ + 1) / parts_;
-    const auto level = static_cast<int>(task / parts_);
-    const std::size_t count =
-        tally(points.slice(first, last - first), placement, level, tallies_[task]);
+  parallel_for(levels_.count * parts_, threads_, [&](std::size_t task) {
+    const auto level = static_cast<int>(task % levels_.count);
+    const std::size_t part = task / levels_.count;
+    const std::size_t first = points.size * part / parts_;
+    const PointView share = points.slice(first, points.size * (part + 1) / parts_ - first);
+    if (task < tallies_.size()) tallies_[task].clear();
+    const std::size_t count = task < tallies_.size()
+                                  ? tally(share, placement, level, tallies_[task])
+                                  : tally(share, placement, level, cells_[level]);
     if (level == 0) dropped += count;
   });
   parallel_for(levels_.count, threads_, [&](std::size_t level) {
-    for (std::size_t part = 0; part < parts_; ++part) {
-      for (const auto& [key, tally] : tallies_[level * parts_ + part]) {
+    for (std::size_t task = level; task < tallies_.size(); task += levels_.count) {
+      for (const auto& [key, tally] : tallies_[task]) {
         cells_[level].add(key, tally.moments, tally.points);
       }
     }

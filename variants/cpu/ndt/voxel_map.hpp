@@ -30,13 +30,14 @@ class CpuMap final : public GrowingMap {
     unsigned points;
   };
 
-  std::size_t tally(PointView points, const Placement& placement, int level,
-                    CellTable<Tally>& table) const;
+  /// Returns the number of points dropped.
+  template <class Cells>
+  std::size_t tally(PointView points, const Placement& placement, int level, Cells& cells) const;
 
   Levels levels_;
   int threads_;
   std::size_t parts_;                      // of a cloud, which are tallied at once
-  std::vector<CellTable<Tally>> tallies_;  // for each level, for each part
+  std::vector<CellTable<Tally>> tallies_;  // for each part but the last, for each level
   std::vector<LevelCells> cells_;
   std::size_t dropped_ = 0;
 };
