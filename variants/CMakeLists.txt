@@ -4,7 +4,8 @@ configure_file(build_config.hpp.in generated/build_config.hpp)
 add_library(voxpix_host OBJECT backends.cpp)
 voxpix_add_sources(voxpix_host reference cpu)
 # It changes no result, and lets the compiler vectorise floor and loops with a choice in them.
-set_source_files_properties(cpu/ndt/locate.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+set_source_files_properties(cpu/ndt/locate.cpp cpu/lcm/cfar_bands.cpp
+  PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 target_include_directories(voxpix_host PUBLIC . ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(voxpix_host PUBLIC voxpix_algorithms OpenMP::OpenMP_CXX Threads::Threads hwy::hwy)
 

@@ -47,6 +47,10 @@ ndt::detail::Engine make_ndt(const ndt::Parameters& parameters, const Execution&
 std::unique_ptr<lcm::detail::Engine> make_lcm(const lcm::Parameters& parameters,
                                               const Execution& execution) {
   using namespace lcm::detail;
+  if (parameters.method == lcm::Method::cfar) {
+    return choose(execution, make_reference_cfar, make_cpu_cfar, make_cuda_cfar)(parameters,
+                                                                                 execution);
+  }
   return choose(execution, make_reference, make_cpu, make_cuda)(parameters, execution);
 }
 

@@ -15,7 +15,8 @@ EngineFactory make_reference, make_cpu, make_cuda, make_thrust, make_pcl_gpu;
 }
 namespace voxpix::lcm::detail {
 EngineFactory make_reference, make_cpu, make_cuda, make_thrust, make_pcl_gpu;
-}
+EngineFactory make_reference_cfar, make_cpu_cfar, make_cuda_cfar;
+}  // namespace voxpix::lcm::detail
 namespace voxpix::ndt::detail {
 EngineFactory make_reference, make_cpu, make_cuda, make_thrust, make_pcl_gpu;
 }

@@ -109,8 +109,8 @@ void check_image(const ImageLayout& image, std::string_view name) {
   require(view.pitch >= row_bytes, name, "the pitch is shorter than a row");
   require(view.frames == 1 || view.frame_stride >= (view.height - 1) * view.pitch + row_bytes, name,
           "the frame stride is shorter than a frame");
-  require((address(view.data) | view.pitch | view.frame_stride) % image.pixel_size == 0, name,
-          "the address, pitch and frame stride must be multiples of the pixel's size");
+  require((address(view.data) | view.pitch | view.frame_stride) % image.channel_size == 0, name,
+          "the address, pitch and frame stride must be multiples of the size of a pixel's channel");
 }
 
 void check_memory(Memory memory, std::string_view name) {

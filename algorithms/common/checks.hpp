@@ -39,10 +39,12 @@ struct ImageLayout {
               view.memory,
               view.frames,
               view.frame_stride},
-        pixel_size(sizeof(Pixel)) {}
+        pixel_size(sizeof(Pixel)),
+        channel_size(alignof(Pixel)) {}
 
   ImageView<const std::byte> bytes;  // its width still counts pixels
   std::size_t pixel_size;
+  std::size_t channel_size;
 };
 
 /// For an enum whose values run from 0 to `last`.

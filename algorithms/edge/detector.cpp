@@ -20,12 +20,20 @@ struct NamedView {
   bool used;
 };
 
-template <class Pixel>
-std::array<NamedView, 4> views_of(const Job<Pixel>& job) {
-  return {{{"image", job.image, true},
-           {"edges", job.edges, true},
-           {"magnitude", job.maps.magnitude, job.maps.magnitude.data != nullptr},
-           {"direction", job.maps.direction, job.maps.direction.data != nullptr}}};
+/// The image comes first.
+std::array<NamedView, 6> views_of(const AnyJob& any) {
+  const auto of_job = [](const auto& job) -> std::array<NamedView, 6> {
+    const auto optional = [](const char* name, const auto& map) {
+      return NamedView{name, map, map.data != nullptr};
+    };
+    return {{{"image", job.image, true},
+             {"edges", job.edges, true},
+             optional("magnitude", job.maps.magnitude),
+             optional("direction", job.maps.direction),
+             optional("dx", job.maps.dx),
+             optional("dy", job.maps.dy)}};
+  };
+  return std::visit(of_job, any);
 }
 
 }  // namespace
@@ -34,6 +42,9 @@ void check_parameters(const Parameters& parameters) {
   if (std::isnan(parameters.low)) throw InvalidArgument("the low threshold is NaN");
   if (std::isnan(parameters.high.value_or(0))) throw InvalidArgument("the high threshold is NaN");
   voxpix::detail::check_enum(parameters.norm, Norm::l2, "norm");
+  if (const int blur = parameters.blur; blur != 0 && blur != 3 && blur != 5 && blur != 7) {
+    throw InvalidArgument("blur must be 3, 5 or 7, or 0 for none, not " + std::to_string(blur));
+  }
 }
 
 void check_size(int width, int height, int frames) {
@@ -45,16 +56,15 @@ void check_size(int width, int height, int frames) {
   }
 }
 
-template <class Pixel>
-void check_job(const Job<Pixel>& job) {
-  check_size(job.image.width, job.image.height, job.image.frames);
+void check_job(const AnyJob& job) {
   const auto views = views_of(job);
+  const auto& image = views[0].layout.bytes;
+  check_size(image.width, image.height, image.frames);
   for (auto view = views.begin(); view != views.end(); ++view) {
     if (!view->used) continue;
     voxpix::detail::check_image(view->layout, view->name);
     const auto& size = view->layout.bytes;
-    if (size.width != job.image.width || size.height != job.image.height ||
-        size.frames != job.image.frames) {
+    if (size.width != image.width || size.height != image.height || size.frames != image.frames) {
       throw InvalidArgument(std::string(view->name) +
                             ": the width, height and frames must be the image's");
     }
@@ -65,17 +75,11 @@ void check_job(const Job<Pixel>& job) {
   }
 }
 
-template <class Pixel>
-void check_job_on_host(const Job<Pixel>& job) {
+void check_job_on_host(const AnyJob& job) {
   for (const NamedView& view : views_of(job)) {
     if (view.used) voxpix::detail::check_on_host(view.layout.bytes.memory, view.name);
   }
 }
-
-template void check_job(const Job<std::uint8_t>&);
-template void check_job(const Job<std::uint16_t>&);
-template void check_job_on_host(const Job<std::uint8_t>&);
-template void check_job_on_host(const Job<std::uint16_t>&);
 
 }  // namespace detail
 
@@ -84,8 +88,9 @@ namespace {
 template <class Pixel>
 void check_and_detect(detail::Engine& engine, const detail::Job<Pixel>& job) {
   const voxpix::detail::DefaultFloatEnvironment floats;
-  detail::check_job(job);
-  engine.detect(job);
+  const detail::AnyJob any = job;
+  detail::check_job(any);
+  engine.detect(any);
 }
 
 }  // namespace
@@ -102,6 +107,16 @@ void Detector::detect(ImageView<const std::uint8_t> image, ImageView<std::uint8_
 void Detector::detect(ImageView<const std::uint16_t> image, ImageView<std::uint8_t> edges,
                       const GradientMaps& maps) {
   check_and_detect<std::uint16_t>(*engine_, {image, edges, maps});
+}
+
+void Detector::detect(ImageView<const Colour<std::uint8_t>> image, ImageView<std::uint8_t> edges,
+                      const GradientMaps& maps) {
+  check_and_detect<Colour<std::uint8_t>>(*engine_, {image, edges, maps});
+}
+
+void Detector::detect(ImageView<const Colour<std::uint16_t>> image, ImageView<std::uint8_t> edges,
+                      const GradientMaps& maps) {
+  check_and_detect<Colour<std::uint16_t>>(*engine_, {image, edges, maps});
 }
 
 void Detector::set_thresholds(double low, std::optional<double> high) {

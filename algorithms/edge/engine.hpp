@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <variant>
 
 #include <voxpix/edge_types.hpp>
 #include <voxpix/execution.hpp>
@@ -20,22 +21,25 @@ struct Job {
   GradientMaps maps{};
 
   bool wants_maps() const {
-    return maps.magnitude.data != nullptr || maps.direction.data != nullptr;
+    return maps.magnitude.data != nullptr || maps.direction.data != nullptr ||
+           maps.dx.data != nullptr || maps.dy.data != nullptr;
   }
 };
+
+using AnyJob = std::variant<Job<std::uint8_t>, Job<std::uint16_t>, Job<Colour<std::uint8_t>>,
+                            Job<Colour<std::uint16_t>>>;
 
 /// One way of finding edges. Its parameters and jobs have passed the checks below.
 class Engine {
  public:
   explicit Engine(const Parameters& parameters) : parameters_(parameters) {}
   virtual ~Engine() = default;
-  virtual void detect(const Job<std::uint8_t>& job) = 0;
-  virtual void detect(const Job<std::uint16_t>& job) = 0;
+  virtual void detect(const AnyJob& job) = 0;
   virtual void reserve(const voxpix::detail::ImageSize& /*size*/) {}
   virtual void set_stream(Stream /*stream*/) {}
 
   void set_thresholds(double low, std::optional<double> high) {
-    parameters_ = {low, high, parameters_.norm};
+    parameters_ = {low, high, parameters_.norm, parameters_.blur};
   }
 
  protected:
@@ -44,13 +48,14 @@ class Engine {
 
 using EngineFactory = std::unique_ptr<Engine>(const Parameters&, const Execution&);
 
-/// The base of an engine that has one template `run(job)` for both types of pixel.
+/// The base of an engine that has one template `run(job)` for every type of pixel.
 template <class Derived>
 class EngineFor : public Engine {
  public:
   using Engine::Engine;
-  void detect(const Job<std::uint8_t>& job) final { static_cast<Derived*>(this)->run(job); }
-  void detect(const Job<std::uint16_t>& job) final { static_cast<Derived*>(this)->run(job); }
+  void detect(const AnyJob& any) final {
+    std::visit([this](const auto& job) { static_cast<Derived*>(this)->run(job); }, any);
+  }
 };
 
 // Each check throws InvalidArgument, naming the parameter or the view.
@@ -59,11 +64,9 @@ void check_parameters(const Parameters& parameters);
 /// The limits that keep indices within 32 bits.
 void check_size(int width, int height, int frames);
 
-template <class Pixel>
-void check_job(const Job<Pixel>& job);
+void check_job(const AnyJob& job);
 
 /// For engines that cannot reach device memory.
-template <class Pixel>
-void check_job_on_host(const Job<Pixel>& job);
+void check_job_on_host(const AnyJob& job);
 
 }  // namespace voxpix::edge::detail

@@ -7,36 +7,38 @@
 
 #include <voxpix/edge_types.hpp>
 
-#include "common/host_device.hpp"
+#include "edge/pixel.hpp"
 
 // The per-pixel mathematics, for host and device.
 namespace voxpix::edge::detail {
 
-/// Wide enough for a squared gradient, and for a gradient times 2^17.
+/// Wide enough for a squared gradient.
 template <class Pixel>
-using Magnitude = std::conditional_t<sizeof(Pixel) == 1, std::int32_t, std::int64_t>;
+using Magnitude = std::conditional_t<sizeof(Channel<Pixel>) == 1, std::int32_t, std::int64_t>;
 
 /// The line along which a pixel meets its two neighbours, in steps of 45° from +x towards +y.
 enum class Direction : std::uint8_t { horizontal, falling, vertical, rising };
 
-constexpr int kTanUnit = 1 << 15;
-constexpr int kTan22 = 13573;  // tan 22.5°, in those units
-constexpr int kTan67 = kTan22 + 2 * kTanUnit;
+constexpr int kTanBits = 15;
+constexpr int kTan22 = 13573;  // tan 22.5° with that many bits after the point; tan 67.5° is 2 more
 
 template <class Pixel>
 struct Gradient {
-  Magnitude<Pixel> x;
-  Magnitude<Pixel> y;
+  int x;
+  int y;
 
   /// Squared for L2.
   VOXPIX_HD Magnitude<Pixel> magnitude(Norm norm) const {
-    return norm == Norm::l2 ? x * x + y * y : std::abs(x) + std::abs(y);
+    return norm == Norm::l2 ? Magnitude<Pixel>{x} * x + Magnitude<Pixel>{y} * y
+                            : std::abs(x) + std::abs(y);
   }
 
+  /// Rounding the product up or down keeps each comparison exact, and within 32 bits.
   VOXPIX_HD Direction direction() const {
-    const auto rise = std::abs(y) * kTanUnit;
-    if (rise < std::abs(x) * kTan22) return Direction::horizontal;
-    if (rise > std::abs(x) * kTan67) return Direction::vertical;
+    const unsigned run = std::abs(x), rise = std::abs(y);
+    const unsigned shallow = run * kTan22;
+    if (rise < (shallow + (1 << kTanBits) - 1) >> kTanBits) return Direction::horizontal;
+    if (rise > 2 * run + (shallow >> kTanBits)) return Direction::vertical;
     return (x ^ y) < 0 ? Direction::rising : Direction::falling;
   }
 };
@@ -59,6 +61,21 @@ VOXPIX_HD Pixel nearest_pixel(const ImageView<const Pixel>& frame, int x, int y)
 template <class Pixel>
 VOXPIX_HD Gradient<Pixel> gradient_at(const ImageView<const Pixel>& frame, int x, int y) {
   return sobel<Pixel>([&](int dx, int dy) { return nearest_pixel(frame, x + dx, y + dy); });
+}
+
+/// Of the first channel with the largest magnitude.
+template <class Pixel>
+VOXPIX_HD Gradient<Pixel> strongest_gradient_at(const ImageView<const Pixel>& frame, int x, int y,
+                                                Norm norm) {
+  Gradient<Pixel> best{};
+  for (int channel = 0; channel < kChannels<Pixel>; ++channel) {
+    const auto gradient = sobel<Pixel>([&](int dx, int dy) {
+      const Pixel pixel = nearest_pixel(frame, x + dx, y + dy);
+      return channels_of(&pixel)[channel];
+    });
+    if (gradient.magnitude(norm) > best.magnitude(norm)) best = gradient;
+  }
+  return best;
 }
 
 /// Non-maximum suppression; `at(dx, dy)` gives the magnitudes around the centre. On a row or a
@@ -84,6 +101,8 @@ VOXPIX_HD void write_maps(const GradientMaps& maps, int x, int y, int frame,
     maps.direction.row(y, frame)[x] =
         magnitude == 0 ? 0 : 45 * static_cast<int>(gradient.direction());
   }
+  if (maps.dx.data != nullptr) maps.dx.row(y, frame)[x] = gradient.x;
+  if (maps.dy.data != nullptr) maps.dy.row(y, frame)[x] = gradient.y;
 }
 
 }  // namespace voxpix::edge::detail

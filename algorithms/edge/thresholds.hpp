@@ -5,6 +5,8 @@
 
 #include <voxpix/edge_types.hpp>
 
+#include "edge/pixel.hpp"
+
 namespace voxpix::edge::detail {
 
 /// Thresholds in the units of Gradient::magnitude, with low <= high.
@@ -20,7 +22,7 @@ struct Thresholds {
 /// cv::Canny's cap on 8-bit thresholds; and a magnitude of 0 is never a maximum.
 template <class Pixel>
 Thresholds thresholds_for(const Parameters& parameters) {
-  constexpr double kAboveAnyGradient = 6 << (8 * sizeof(Pixel));
+  constexpr double kAboveAnyGradient = 6 << (8 * sizeof(Channel<Pixel>));
   const auto convert = [&](double threshold) {
     const double clamped = std::clamp(threshold, 0.0, kAboveAnyGradient);
     return static_cast<std::int64_t>(parameters.norm == Norm::l2 ? clamped * clamped : clamped);

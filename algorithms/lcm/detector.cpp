@@ -103,7 +103,12 @@ void draw_mask(const std::vector<Span>& spans, ImageView<std::uint8_t> mask) {
 }  // namespace
 
 void detail::check_parameters(const Parameters& parameters) {
-  voxpix::detail::check_enum(parameters.method, Method::mpcm, "method");
+  voxpix::detail::check_enum(parameters.method, Method::cfar, "method");
+  if (parameters.method == Method::cfar && parameters.cell_sizes != Parameters().cell_sizes) {
+    throw InvalidArgument(
+        "cell sizes belong to the methods lcm and mpcm; name one of them, since the default is "
+        "cfar");
+  }
   if (parameters.cell_sizes.empty()) throw InvalidArgument("at least one cell size is needed");
   for (const int size : parameters.cell_sizes) {
     if (size < 1 || size > kLargestCell || size % 2 == 0) {
@@ -151,6 +156,11 @@ const std::vector<Detection>& Detector::detect_in(ImageView<const Pixel> frames,
   }
   detail::Workspace& work = *workspace_;
   work.reserve(size_of(frames));
+  work.map_size.reset();
+  if (mask.data == nullptr && engine_->detect(frames, work.detections)) {
+    work.map_size = size_of(frames);
+    return work.detections;
+  }
   const auto bits =
       detail::resize_image(work.bits, words_a_row(frames.width), frames.height, frames.frames);
   work.thresholds.resize(frames.frames);
@@ -178,12 +188,23 @@ const std::vector<Detection>& Detector::detect(ImageView<const std::uint16_t> fr
   return detect_in(frames, mask);
 }
 
+const std::vector<Detection>& Detector::detect(ImageView<const float> frames,
+                                               ImageView<std::uint8_t> mask) {
+  const DefaultFloatEnvironment floats;
+  return detect_in(frames, mask);
+}
+
 void Detector::mark(ImageView<const std::uint8_t> frames, const Marks& marks) {
   const DefaultFloatEnvironment floats;
   mark_in(frames, marks);
 }
 
 void Detector::mark(ImageView<const std::uint16_t> frames, const Marks& marks) {
+  const DefaultFloatEnvironment floats;
+  mark_in(frames, marks);
+}
+
+void Detector::mark(ImageView<const float> frames, const Marks& marks) {
   const DefaultFloatEnvironment floats;
   mark_in(frames, marks);
 }

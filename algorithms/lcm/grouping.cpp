@@ -25,19 +25,6 @@ void append_row(const std::uint32_t* words, int count, int frame, int y, std::ve
   }
 }
 
-/// Until the last span is in, x and y hold sums.
-void extend(Target& target, const Span& span) {
-  const int length = span.end - span.begin;
-  const int right = std::max(target.left + target.width, span.end);
-  target.x += 0.5 * (span.begin + span.end - 1) * length;
-  target.y += static_cast<double>(span.y) * length;
-  target.left = std::min(target.left, span.begin);
-  target.width = right - target.left;
-  target.height = span.y + 1 - target.top;
-  target.area += length;
-  target.peak = std::max(target.peak, span.peak);
-}
-
 }  // namespace
 
 void find_spans(ImageView<const std::uint32_t> bits, std::vector<Span>& spans) {
@@ -96,15 +83,12 @@ void Grouper::group(const std::vector<Span>& spans, std::vector<Detection>& dete
     const std::size_t root = root_of(index);
     if (root == index) {
       target_of_root_[root] = targets.size();
-      targets.push_back({0, 0, span.begin, span.y, 0, 0, 0, span.peak});
+      targets.push_back(start_target(span));
     }
     extend(targets[target_of_root_[root]], span);
   }
   for (Detection& detection : detections) {
-    for (Target& target : detection.targets) {
-      target.x /= target.area;
-      target.y /= target.area;
-    }
+    for (Target& target : detection.targets) finish_target(target);
   }
 }
 

@@ -8,13 +8,29 @@
 
 namespace voxpix::lcm::detail {
 
+/// Marks one frame, a pixel at a time.
+inline void set_bits(ImageView<const float> map, float threshold, ImageView<std::uint32_t> bits) {
+  for (int y = 0; y < map.height; ++y) {
+    std::fill_n(bits.row(y), bits.width, 0);
+    for (int x = 0; x < map.width; ++x) {
+      if (map.row(y)[x] > threshold) bits.row(y)[x / 32] |= 1U << x % 32;
+    }
+  }
+}
+
 /// What engines share that compute on the host and keep their map there, row by row. `Derived` has
 /// a template `compute(frames, marks)`, which returns a view of the map.
-template <class Derived>
+template <class Derived, bool kTakesFloats = false>
 class HostEngine : public Engine {
  public:
-  void mark(ImageView<const std::uint8_t> frames, const Marks& marks) final { run(frames, marks); }
-  void mark(ImageView<const std::uint16_t> frames, const Marks& marks) final { run(frames, marks); }
+  void mark(const Frames& frames, const Marks& marks) final {
+    const auto use = [&](auto view) { run(view, marks); };
+    if constexpr (kTakesFloats) {
+      std::visit(use, frames);
+    } else {
+      visit_integers(frames, use);
+    }
+  }
 
   void measure_peaks(std::vector<Span>& spans) final {
     for (Span& span : spans) {

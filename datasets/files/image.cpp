@@ -9,6 +9,7 @@
 #include "files/cloud_formats.hpp"
 #include "files/decoder_watch.hpp"
 #include "files/file_error.hpp"
+#include "files/folder.hpp"
 #include "files/input_file.hpp"
 #include "files/output.hpp"
 
@@ -31,11 +32,11 @@ std::size_t pages_in(const std::filesystem::path& path) {
   return cv::imcount(path);
 }
 
-cv::Mat decode(const InputFile& file) {
+cv::Mat decode(const InputFile& file, bool keeps_colour) {
   const DecoderWatch watch(most_pixels_in(file));
   cv::Mat image;
   try {
-    image = cv::imread(file.path(), cv::IMREAD_ANYDEPTH);
+    image = cv::imread(file.path(), cv::IMREAD_ANYDEPTH | (keeps_colour ? cv::IMREAD_ANYCOLOR : 0));
   } catch (const DecoderWatch::TooLarge& size) {
     refuse("it is cut short: its header promises {}x{} pixels", size.width, size.height);
   } catch (const cv::Exception& error) {
@@ -66,26 +67,45 @@ void require_depth_kept(const std::string& extension, int depth) {
   refuse("{} cannot hold pixels of type {}; write a .tif", extension, cv::depthToString(depth));
 }
 
+/// By extension, so that a frame that cannot be decoded is reported and not passed over.
+bool is_picture(const std::filesystem::path& file) {
+  static const std::set<std::string> unwritable = {".avif", ".gif", ".heic", ".heif", ".jfif"};
+  const std::string extension = extension_of(file);
+  return cv::haveImageWriter(extension) || unwritable.count(extension) != 0;
+}
+
 }  // namespace
 
-cv::Mat read_image(const std::filesystem::path& path) {
+std::vector<std::filesystem::path> list_images(const std::filesystem::path& path) {
+  return list_files(path, "images", is_picture);
+}
+
+cv::Mat read_image(const std::filesystem::path& path, bool keeps_colour) {
   return naming_file(path, [&] {
-    cv::Mat image = decode(InputFile(path));
+    cv::Mat image = decode(InputFile(path), keeps_colour);
     if (const std::size_t pages = pages_in(path); pages > 1) {
       fmt::print(stderr, "voxpix: {}: only the first of its {} pages is read\n", path.string(),
                  pages);
     }
-    if (image.channels() == 3) cv::cvtColor(image, image, cv::COLOR_BGR2GRAY);  // Radiance, PFM
+    if (image.channels() == 3 && !keeps_colour) {
+      cv::cvtColor(image, image, cv::COLOR_BGR2GRAY);  // Radiance, PFM
+    }
     return image;
   });
 }
 
-cv::Mat read_unsigned_image(const std::filesystem::path& path) {
-  cv::Mat image = read_image(path);
+cv::Mat read_unsigned_image(const std::filesystem::path& path, bool keeps_colour) {
+  cv::Mat image = read_image(path, keeps_colour);
   if (image.depth() != CV_8U && image.depth() != CV_16U) {
     refuse("{}: its depth is {}, not 8 or 16 unsigned bits", path.string(),
            cv::depthToString(image.depth()));
   }
+  return image;
+}
+
+cv::Mat read_infrared_image(const std::filesystem::path& path) {
+  cv::Mat image = read_image(path);
+  if (image.depth() != CV_8U && image.depth() != CV_16U) image.convertTo(image, CV_32F);
   return image;
 }
 
@@ -108,6 +128,13 @@ void write_image(const std::filesystem::path& path, const cv::Mat& image) {
     }
     file.write(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   });
+}
+
+void write_map(const std::filesystem::path& path, const cv::Mat& map) {
+  if (extension_of(path) == ".tif" || extension_of(path) == ".tiff") return write_image(path, map);
+  cv::Mat picture;
+  cv::normalize(map, picture, 0, 255, cv::NORM_MINMAX, CV_8U);
+  write_image(path, picture);
 }
 
 }  // namespace voxpix::datasets

@@ -1,13 +1,11 @@
 #include "cli/edge_command.hpp"
 
 #include <filesystem>
-#include <set>
 
 #include <fmt/format.h>
 #include <opencv2/core.hpp>
 
-#include <voxpix/error.hpp>
-
+#include "cli/frame_files.hpp"
 #include "cli/json_output.hpp"
 #include "edge/engine.hpp"
 #include "files/image.hpp"
@@ -18,35 +16,23 @@
 namespace voxpix::cli {
 namespace {
 
-void check_outputs(const EdgeOptions& options) {
-  datasets::check_output(options.output);
-  std::set<std::filesystem::path> seen;
-  for (const std::string& path : {options.output, options.magnitude, options.direction}) {
-    if (path.empty()) continue;
-    datasets::check_image_output(path);
-    if (!options.algorithm.overwrite_input) datasets::refuse_overwriting(path, {options.image});
-    if (!seen.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path))).second) {
-      throw InvalidArgument(path + ": it is named for two outputs");
-    }
+/// In the order of the task's arrays.
+enum Output { kEdges, kMagnitude, kDirection, kDx, kDy };
+
+std::vector<cv::Mat> find_edges(const harness::Variant& variant, const cv::Mat& image,
+                                const EdgeOptions& options) {
+  const bool maps = !options.magnitude.empty() || !options.direction.empty();
+  const bool derivatives = !options.dx.empty() || !options.dy.empty();
+  const harness::Task task = harness::edge_task(variant, image, 1, options.parameters,
+                                                derivatives ? "derivatives"
+                                                : maps      ? "maps"
+                                                            : "edges");
+  std::vector<cv::Mat> found;
+  std::vector<harness::ArrayView> views = {{task.arrays[0], image.data}};
+  for (auto spec = task.arrays.begin() + 1; spec != task.arrays.end(); ++spec) {
+    views.emplace_back(
+        *spec, found.emplace_back(image.size(), spec->type_bytes == 1 ? CV_8U : CV_32F).data);
   }
-}
-
-struct EdgeOutputs {
-  cv::Mat1b edges;
-  cv::Mat1f magnitude;
-  cv::Mat1b direction;
-};
-
-EdgeOutputs find_edges(const harness::Variant& variant, const cv::Mat& image, bool maps,
-                       const EdgeOptions& options) {
-  const harness::Task task = harness::edge_task(variant, image, 1, options.parameters, maps);
-  const cv::Size of_maps = maps ? image.size() : cv::Size();
-  EdgeOutputs found{cv::Mat1b(image.size()), cv::Mat1f(of_maps), cv::Mat1b(of_maps)};
-  const std::array<void*, 4> data = {image.data, found.edges.data, found.magnitude.data,
-                                     found.direction.data};
-  std::vector<harness::ArrayView> views;
-  views.reserve(task.arrays.size());
-  for (const harness::ArraySpec& spec : task.arrays) views.emplace_back(spec, data[views.size()]);
   harness::Instance(variant.entry, task, views, options.algorithm.execution).run();
   return found;
 }
@@ -60,40 +46,55 @@ double write_magnitude(const std::string& path, const cv::Mat& magnitude) {
   return largest;
 }
 
+Json process(const FrameFiles& files, const harness::Variant& variant, const EdgeOptions& options) {
+  const cv::Mat image = datasets::read_unsigned_image(files.frame, options.colour);
+  const std::vector<cv::Mat> found =
+      find_edges(variant, image.isContinuous() ? image : image.clone(), options);
+  Json facts = {{"file", files.frame.string()},
+                {"variant", variant.name},
+                {"width", image.cols},
+                {"height", image.rows},
+                {"bits", 8 * image.elemSize1()},
+                {"channels", image.channels()},
+                {"edges", cv::countNonZero(found[kEdges])}};
+
+  // The edges go last: a map that cannot be written then costs no input that they would replace.
+  const auto& paths = files.outputs;
+  if (!paths[kMagnitude].empty())
+    facts["max_magnitude"] = write_magnitude(paths[kMagnitude], found[kMagnitude]);
+  if (!paths[kDirection].empty()) datasets::write_image(paths[kDirection], found[kDirection]);
+  for (const Output output : {kDx, kDy}) {
+    if (!paths[output].empty()) datasets::write_map(paths[output], found[output]);
+  }
+  datasets::write_image(paths[kEdges], found[kEdges]);
+  return facts;
+}
+
 }  // namespace
 
 ExitStatus run_edge(const EdgeOptions& options) {
-  const edge::Parameters& parameters = options.parameters;
-  edge::detail::check_parameters(parameters);
-  check_outputs(options);
+  edge::detail::check_parameters(options.parameters);
+  if (options.output.empty()) datasets::check_output(options.output);
   const auto& variant = harness::find_variant(harness::edge_variants(), options.algorithm.variant);
-  const cv::Mat image = datasets::read_unsigned_image(options.image);
-  const int bits = 8 * image.elemSize();
-  const bool maps = !options.magnitude.empty() || !options.direction.empty();
-
-  const EdgeOutputs found =
-      find_edges(variant, image.isContinuous() ? image : image.clone(), maps, options);
-  const int edges = cv::countNonZero(found.edges);
-  Json facts = {{"variant", variant.name},
-                {"width", image.cols},
-                {"height", image.rows},
-                {"bits", bits},
-                {"edges", edges}};
-
-  // The edges go last: a map that cannot be written then costs no input that they would replace.
-  if (!options.magnitude.empty()) {
-    facts["max_magnitude"] = write_magnitude(options.magnitude, found.magnitude);
-  }
-  if (!options.direction.empty()) datasets::write_image(options.direction, found.direction);
-  datasets::write_image(options.output, found.edges);
-
-  if (options.algorithm.json) {
-    print_json(facts);
-  } else {
-    std::cout << fmt::format("{} of {}x{} pixels are edges ({:.1f}%), by {}\n", edges, image.cols,
-                             image.rows, 100.0 * edges / image.total(), variant.name);
-  }
-  return ExitStatus::success;
+  const auto plan = plan_files({options.image},
+                               {{options.output},
+                                {options.magnitude},
+                                {options.direction},
+                                {options.dx, ".tif"},
+                                {options.dy, ".tif"}},
+                               options.algorithm.overwrite_input);
+  const bool is_folder = plan.front().frame != options.image;
+  Json all = Json::array();
+  const ExitStatus status = for_each_frame(plan, [&](const FrameFiles& files) {
+    const Json facts = process(files, variant, options);
+    if (options.algorithm.json) return all.push_back(facts);
+    const int edges = facts["edges"], width = facts["width"], height = facts["height"];
+    std::cout << fmt::format("{}{} of {}x{} pixels are edges ({:.1f}%), by {}\n",
+                             is_folder ? files.frame.string() + ": " : "", edges, width, height,
+                             100.0 * edges / width / height, variant.name);
+  });
+  if (options.algorithm.json) print_json(is_folder ? all : all[0]);
+  return status;
 }
 
 }  // namespace voxpix::cli

@@ -15,6 +15,9 @@ struct EdgeOptions {
   std::string output;
   std::string magnitude;  // each map is saved if it has a path
   std::string direction;
+  std::string dx;
+  std::string dy;
+  bool colour = false;
 };
 
 ExitStatus run_edge(const EdgeOptions& options);

@@ -1,47 +1,46 @@
 #include "cli/lcm_command.hpp"
 
-#include <chrono>
-#include <iostream>
+#include <opencv2/imgproc.hpp>
 
 #include <voxpix/adaptors/opencv.hpp>
 
-#include "cli/lcm_outputs.hpp"
+#include "cli/frame_files.hpp"
 #include "cli/lcm_report.hpp"
 #include "files/file_error.hpp"
 #include "files/image.hpp"
+#include "files/input_file.hpp"
 #include "problems/lcm/frames.hpp"
 #include "problems/lcm/variants.hpp"
 
 namespace voxpix::cli {
 namespace {
 
-/// A line on standard error each second, and one at the end, if there are several frames.
-class Progress {
- public:
-  explicit Progress(std::size_t frames) : frames_(frames) {}
+enum Output { kMask, kMap, kMarked };
 
-  std::size_t failed() const { return failed_; }
-
-  void count(bool succeeded) {
-    ++(succeeded ? done_ : failed_);
-    const auto now = std::chrono::steady_clock::now();
-    const bool due = done_ + failed_ == frames_ || now - shown_ >= std::chrono::seconds(1);
-    if (frames_ == 1 || !due) return;
-    shown_ = now;
-    std::cerr << done_ << " of " << frames_ << " frames done"
-              << (failed_ > 0 ? ", " + std::to_string(failed_) + " failed" : "") << '\n';
+/// The frame in 8 bits, with a box around each target.
+void write_marked(const std::filesystem::path& path, const cv::Mat& frame,
+                  const std::vector<lcm::Target>& targets) {
+  constexpr int kGap = 3;
+  cv::Mat picture = frame.clone();
+  if (frame.depth() == CV_32F) cv::patchNaNs(picture);
+  if (frame.depth() != CV_8U) cv::normalize(picture, picture, 0, 255, cv::NORM_MINMAX, CV_8U);
+  const bool colour = datasets::extension_of(path) != ".pgm";
+  if (colour) cv::cvtColor(picture, picture, cv::COLOR_GRAY2BGR);
+  for (const lcm::Target& target : targets) {
+    const cv::Rect box(target.left - kGap, target.top - kGap, target.width + 2 * kGap,
+                       target.height + 2 * kGap);
+    cv::rectangle(picture, box, colour ? cv::Scalar(0, 0, 255) : cv::Scalar(255));
   }
+  datasets::write_image(path, picture);
+}
 
- private:
-  std::size_t frames_;
-  std::size_t done_ = 0;
-  std::size_t failed_ = 0;
-  std::chrono::steady_clock::time_point shown_ = std::chrono::steady_clock::now();
-};
-
-const lcm::Detection& process(const LcmFiles& files, lcm::Detector& detector) {
-  const lcm::Batch frame{datasets::read_unsigned_image(files.frame)};
-  cv::Mat1b mask(files.mask.empty() ? cv::Size() : frame.pixels.size());
+const lcm::Detection& process(const FrameFiles& files, lcm::Detector& detector) {
+  const lcm::Batch frame{datasets::read_infrared_image(files.frame)};
+  const auto size_of = [&](Output output) {
+    return files.outputs[output].empty() ? cv::Size() : frame.pixels.size();
+  };
+  cv::Mat1b mask(size_of(kMask));
+  cv::Mat1f map(size_of(kMap));
   const lcm::Detection* detection = nullptr;
   try {
     detection = frame.visit(
@@ -49,8 +48,13 @@ const lcm::Detection& process(const LcmFiles& files, lcm::Detector& detector) {
   } catch (const InvalidArgument& error) {
     throw datasets::file_error(files.frame, error);
   }
-  if (!files.mask.empty()) datasets::write_image(files.mask, mask);
-  if (!files.marked.empty()) write_marked(files.marked, frame.pixels, detection->targets);
+  if (!mask.empty()) datasets::write_image(files.outputs[kMask], mask);
+  if (!map.empty()) {
+    detector.copy_map(view_image<float>(map));
+    datasets::write_map(files.outputs[kMap], map);
+  }
+  if (!files.outputs[kMarked].empty())
+    write_marked(files.outputs[kMarked], frame.pixels, detection->targets);
   return *detection;
 }
 
@@ -58,22 +62,17 @@ const lcm::Detection& process(const LcmFiles& files, lcm::Detector& detector) {
 
 ExitStatus run_lcm(const LcmOptions& options) {
   const auto& variant = harness::find_variant(lcm::variants(), options.variant);
+  lcm::require_method(variant, options.parameters.method);
   lcm::Detector detector = lcm::make_detector(variant.entry, options.parameters, options.execution);
-  const std::vector<LcmFiles> plan = plan_files(options);
+  const auto plan =
+      plan_files(options.images, {{options.mask}, {options.map, ".tif"}, {options.marked}},
+                 options.overwrite_input);
   LcmReport report(options);
-  Progress progress(plan.size());
-  for (const LcmFiles& files : plan) {
-    try {
-      report.add(files.frame.string(), process(files, detector));
-      progress.count(true);
-    } catch (const InvalidArgument& error) {
-      if (plan.size() == 1) throw;
-      std::cerr << "voxpix: " << error.what() << '\n';
-      progress.count(false);
-    }
-  }
+  const ExitStatus status = for_each_frame(plan, [&](const FrameFiles& files) {
+    report.add(files.frame.string(), process(files, detector));
+  });
   report.finish();
-  return progress.failed() == 0 ? ExitStatus::success : ExitStatus::bad_input;
+  return status;
 }
 
 }  // namespace voxpix::cli

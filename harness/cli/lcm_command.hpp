@@ -13,6 +13,7 @@ struct LcmOptions : AlgorithmOptions {
   std::vector<std::string> images;
   lcm::Parameters parameters;
   std::string mask;
+  std::string map;
   std::string marked;
   bool csv = false;
 };

@@ -2,6 +2,7 @@
 
 #include "cli/flags.hpp"
 #include "cli/lcm_command.hpp"
+#include "problems/lcm/variants.hpp"
 
 namespace voxpix::cli {
 
@@ -16,20 +17,23 @@ inline void declare_lcm(CLI::App& app, Command& chosen) {
   command
       ->add_option_function<std::string>(
           "--method",
-          [&parameters](const std::string& name) {
-            parameters.method = name == "lcm" ? lcm::Method::lcm : lcm::Method::mpcm;
-          },
-          "The contrast measure; lcm by default")
-      ->transform(CLI::IsMember({"lcm", "mpcm"}, CLI::ignore_case));
+          [&parameters](const std::string& name) { parameters.method = lcm::method_named(name); },
+          "The contrast measure; cfar by default")
+      ->transform(CLI::IsMember({"cfar", "lcm", "mpcm"}, CLI::ignore_case));
   command->add_option("-k", parameters.k,
-                      "The threshold is mean + K sigma; by default " + default_k(lcm::Method::lcm) +
-                          " for lcm and " + default_k(lcm::Method::mpcm) + " for mpcm");
+                      "The threshold: by default " + default_k(lcm::Method::cfar) +
+                          " times the clutter for cfar, and the mean + " +
+                          default_k(lcm::Method::lcm) + " sigma for lcm or " +
+                          default_k(lcm::Method::mpcm) + " for mpcm");
   command
-      ->add_option("--sizes,--cells", parameters.cell_sizes, "Odd cell sizes, with commas between")
+      ->add_option("--sizes,--cells", parameters.cell_sizes,
+                   "For lcm and mpcm: odd cell sizes, with commas between")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->capture_default_str();
   command->add_option("--mask", options->mask, "Write the mask here; a folder for several frames");
+  command->add_option("--map", options->map,
+                      "Write the contrast map: its values to a .tif, or else a picture");
   command->add_option("-o,--output", options->marked,
                       "Write the frame with its targets boxed; a folder for several frames");
   declare_algorithm_flags(*command, *options);

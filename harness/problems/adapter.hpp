@@ -39,15 +39,12 @@ struct Call {
   ImageView<Pixel> image(int index) const {
     const voxpix_array& array = raw.arrays[index];
     const auto size = [&](int axis) { return static_cast<int>(array.shape[axis]); };
-    return {data<Pixel>(index),
-            size(2),
-            size(1),
-            sizeof(Pixel) * array.strides[1],
-            memory(index),
-            size(0),
-            sizeof(Pixel) * array.strides[0]};
+    const std::size_t bytes = array.type_bits / 8;
+    return {data<Pixel>(index),       size(2),       size(1),
+            bytes * array.strides[1], memory(index), size(0),
+            bytes * array.strides[0]};
   }
-  /// Calls `use` with the first array as an image of 8 or 16 bits.
+  /// Calls `use` with the first array as a grey image of 8 or 16 bits.
   template <class Use>
   void with_input_image(const Use& use) const {
     raw.arrays[0].type_bits == 8 ? use(image<const std::uint8_t>(0))

@@ -25,13 +25,15 @@ std::shared_ptr<void> allocate_on(device::Space space, std::size_t bytes) {
 }  // namespace
 
 ArrayView::ArrayView(const ArraySpec& spec, void* first_row, int device_type)
-    : spec_(spec), first_row_(first_row), device_type_(device_type) {
+    : spec_(spec), first_row_(first_row), device_type_(device_type), shape_(spec.shape) {
   const std::int64_t pitch = spec.pitch / spec.type_bytes;
-  strides_ = {pitch * static_cast<std::int64_t>(spec.rows_a_frame()), pitch, 1};
+  const auto channels = static_cast<std::int64_t>(spec.channels);
+  strides_ = {pitch * static_cast<std::int64_t>(spec.rows_a_frame()), pitch, channels, 1};
+  if (channels > 1) shape_.push_back(channels);
 }
 
 voxpix_array ArrayView::get() const {
-  const int ndim = spec_.shape.size();
+  const int ndim = shape_.size();
   return {first_row_,
           device_type_,
           device_type_ == VOXPIX_ON_HOST ? 0 : device::current_device(),
@@ -39,8 +41,8 @@ voxpix_array ArrayView::get() const {
           static_cast<std::uint8_t>(spec_.type_code),
           static_cast<std::uint8_t>(8 * spec_.type_bytes),
           1,
-          spec_.shape.data(),
-          strides_.data() + 3 - ndim,
+          shape_.data(),
+          strides_.data() + 3 - spec_.shape.size(),
           0};
 }
 

@@ -20,7 +20,8 @@ class ArrayView {
   ArraySpec spec_;
   void* first_row_;
   int device_type_;
-  std::array<std::int64_t, 3> strides_;
+  std::vector<std::int64_t> shape_;
+  std::array<std::int64_t, 4> strides_;
 };
 
 /// A task's arrays, between guard bytes, in the memory that its placement calls for.

@@ -33,8 +33,8 @@ void from_json(const Message& message, Settings& settings) {
   }
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArraySpec, content, type_code, type_bytes, shape, row_bytes,
-                                   pitch, margin, stays_on_host, is_kept)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArraySpec, content, type_code, type_bytes, channels, shape,
+                                   row_bytes, pitch, margin, stays_on_host, is_kept)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spread, shift_pixels, scrambles_unrelated, source_metres,
                                    source_radians, guess_metres, target_step_metres)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Task, operation, arrays, parameters, spread, calls, is_sequence,

@@ -42,6 +42,7 @@ struct ArraySpec {
 
   std::size_t rows_a_frame() const { return shape[shape.size() - 2]; }
   std::size_t rows() const { return rows_a_frame() * (shape.size() == 3 ? shape[0] : 1); }
+  std::size_t pixel_bytes() const { return channels * type_bytes; }
   std::size_t base_bytes() const { return rows() * row_bytes; }
   /// It ends with the last row, so that a sanitizer sees any step past that.
   std::size_t bytes() const { return rows() == 0 ? 0 : margin + (rows() - 1) * pitch + row_bytes; }
@@ -58,6 +59,7 @@ struct ArraySpec {
   const void* base = nullptr;  // rows without gaps, which the owner of the task keeps
   std::size_t margin = 0;      // unused bytes before the first row
   bool stays_on_host = false;  // even for a resident GPU variant
+  std::size_t channels = 1;    // of a pixel; a variant sees more as a fourth dimension
   bool is_kept = false;        // an output that is judged whole, and not by its digest
 };
 

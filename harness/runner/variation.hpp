@@ -57,8 +57,8 @@ class Rewriter {
         rows_a_frame_(spec.rows_a_frame()),
         row_bytes_(spec.row_bytes),
         pitch_(spec.pitch),
-        type_bytes_(spec.type_bytes) {
-    for (std::size_t at = 0; at < 8; at += type_bytes_) noise_ |= variation.noise << 8 * at;
+        pixel_bytes_(spec.pixel_bytes()) {
+    for (std::size_t at = 0; at < 8; at += spec.type_bytes) noise_ |= variation.noise << 8 * at;
     const bool reorders = content_ == Content::source_points || variation.moves_target;
     first_point_ = reorders && rows_a_frame_ > 0 ? variation.key % rows_a_frame_ : 0;
   }
@@ -85,7 +85,7 @@ class Rewriter {
     const char* from = base_ + (row - y + source_of(y, variation_.dy, rows_a_frame_)) * row_bytes_;
     char* to = rows_ + row * pitch_;
     const std::size_t bytes = row_bytes_;
-    const std::size_t shift = variation_.dx * type_bytes_;
+    const std::size_t shift = variation_.dx * pixel_bytes_;
     const std::size_t whole_words = variation_.is_turned_round || bytes < 8 ? 0 : bytes - 7;
     const std::uint64_t key = variation_.key + row * bytes;
     const std::uint64_t noise = noise_;
@@ -99,8 +99,8 @@ class Rewriter {
         continue;
       }
       for (std::size_t byte = at; byte < at + 8 && byte < bytes; ++byte) {
-        const std::size_t x = source_of(byte / type_bytes_, variation_.dx, bytes / type_bytes_);
-        to[byte] = from[x * type_bytes_ + byte % type_bytes_] ^ flips >> 8 * (byte - at);
+        const std::size_t x = source_of(byte / pixel_bytes_, variation_.dx, bytes / pixel_bytes_);
+        to[byte] = from[x * pixel_bytes_ + byte % pixel_bytes_] ^ flips >> 8 * (byte - at);
       }
     }
   }
@@ -141,7 +141,7 @@ class Rewriter {
   std::size_t rows_a_frame_;
   std::size_t row_bytes_;
   std::size_t pitch_;
-  std::size_t type_bytes_;
+  std::size_t pixel_bytes_;
   std::size_t first_point_;
   std::uint64_t noise_ = 0;
 };

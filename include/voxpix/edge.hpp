@@ -18,7 +18,8 @@ class Engine;
 /// the bits of cv::Canny with aperture 3. One object serves one thread at a time.
 class Detector {
  public:
-  /// Throws InvalidArgument for a NaN threshold, and Unavailable for `cuda` without a GPU.
+  /// Throws InvalidArgument for a NaN threshold or another blur, and Unavailable for `cuda` without
+  /// a GPU.
   explicit Detector(const Parameters& parameters = {}, const Execution& execution = {});
   Detector(Detector&&) noexcept;
   Detector& operator=(Detector&&) noexcept;
@@ -31,12 +32,16 @@ class Detector {
               const GradientMaps& maps = {});
   void detect(ImageView<const std::uint16_t> image, ImageView<std::uint8_t> edges,
               const GradientMaps& maps = {});
+  void detect(ImageView<const Colour<std::uint8_t>> image, ImageView<std::uint8_t> edges,
+              const GradientMaps& maps = {});
+  void detect(ImageView<const Colour<std::uint16_t>> image, ImageView<std::uint8_t> edges,
+              const GradientMaps& maps = {});
 
   /// Changes those two Parameters for later calls.
   void set_thresholds(double low, std::optional<double> high = {});
 
   /// Allocates now what images up to this size need, if they and their edges lie in `memory`.
-  /// Gradient maps in host memory take more at their first use, and so does a new hysteresis.
+  /// Colour, gradient maps in host memory and a new hysteresis take more at their first use.
   void reserve(int width, int height, int frames = 1, Memory memory = Memory::host);
 
   /// Orders later calls on `stream`, after all that this object has queued on its present one,

@@ -8,7 +8,13 @@
 
 namespace voxpix {
 
-/// A one-channel image that someone else owns, or a batch of frames of one size.
+/// A pixel of three channels, in any order.
+template <class Channel>
+struct Colour {
+  Channel channels[3];
+};
+
+/// An image that someone else owns, or a batch of frames of one size.
 template <class Pixel>
 struct ImageView {
   Pixel* data = nullptr;

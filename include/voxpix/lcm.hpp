@@ -18,7 +18,7 @@ using EngineFactory = std::unique_ptr<Engine>(const Parameters&, const Execution
 }  // namespace detail
 
 /// Finds small targets in infrared frames of up to 32,768 pixels a side, singly or in batches of up
-/// to 65,535. Each frame gets its own threshold. One thread at a time may use an object.
+/// to 65,535. Each frame is judged by itself. One thread at a time may use an object.
 ///
 /// Every call throws InvalidArgument for a parameter or view that it cannot work with.
 class Detector {
@@ -34,11 +34,15 @@ class Detector {
                                        ImageView<std::uint8_t> mask = {});
   const std::vector<Detection>& detect(ImageView<const std::uint16_t> frames,
                                        ImageView<std::uint8_t> mask = {});
+  /// Only `cfar` takes floats, such as degrees. It reads NaN, and anything beyond ±10^12, as 0.
+  const std::vector<Detection>& detect(ImageView<const float> frames,
+                                       ImageView<std::uint8_t> mask = {});
 
   /// Stops at the bit array. If `frames` and `marks` are both on the device, the work is only
   /// queued on the stream.
   void mark(ImageView<const std::uint8_t> frames, const Marks& marks);
   void mark(ImageView<const std::uint16_t> frames, const Marks& marks);
+  void mark(ImageView<const float> frames, const Marks& marks);
 
   /// The contrast map of the last frames. A copy to the device is only queued on the stream.
   void copy_map(ImageView<float> map);

@@ -12,17 +12,22 @@ namespace voxpix::lcm {
 constexpr int kLargestCell = 15;
 
 enum class Method {
-  lcm,  ///< Local contrast measure: bright targets
-  mpcm  ///< Multiscale patch-based contrast measure: bright and dark targets, fewer false alarms
+  lcm,   ///< Local contrast measure: bright targets
+  mpcm,  ///< Multiscale patch-based contrast measure: bright and dark targets, fewer false alarms
+  cfar   ///< Contrast over the local clutter: bright targets, and seldom any in an empty frame
 };
 
-/// Chosen on SIRST's train and val frames; docs/algorithms.md gives the rule.
-constexpr double default_k(Method method) { return method == Method::lcm ? 5 : 12; }
+/// Chosen on SIRST's train and val frames; docs/algorithms.md gives the rules.
+constexpr double default_k(Method method) {
+  return method == Method::cfar ? 4.5 : method == Method::lcm ? 5 : 12;
+}
 
 struct Parameters {
-  Method method = Method::lcm;
-  std::vector<int> cell_sizes{3, 5, 7, 9};  ///< Odd, up to kLargestCell, in any order
-  std::optional<double> k{};  ///< The threshold is the map's mean + k sigma; default_k if unset
+  Method method = Method::cfar;
+  /// For `lcm` and `mpcm`: odd, up to kLargestCell, in any order. `cfar` refuses others than these.
+  std::vector<int> cell_sizes{3, 5, 7, 9};
+  /// The threshold is k itself for `cfar`, and else the map's mean + k sigma; default_k if unset.
+  std::optional<double> k{};
 };
 
 /// An 8-connected group of pixels whose contrast is above the threshold.

@@ -27,13 +27,29 @@ def judge(value: Estimate, target: Json, at_most: bool) -> Cell:
     return verdict
 
 
+def judge_on_card(run: Run, value: Estimate, target: Json) -> Cell:
+    if TARGETS["gpu"] not in run.data["machine"]["gpu"]:
+        return Noted("no verdict", f"the bar is for an {TARGETS['gpu']}")
+    return judge(value, target, at_most=True)
+
+
 def time_outcome(run: Run, record: Record, target: Json) -> Outcome:
     cuda = find(record, target["scope"], "cuda")
     if not cuda or not cuda.counts:
         return measured(cuda), None
-    if TARGETS["gpu"] not in run.data["machine"]["gpu"]:
-        return measured(cuda), Noted("no verdict", f"the bar is for an {TARGETS['gpu']}")
-    return measured(cuda), judge(cuda.time, target, at_most=True)
+    return measured(cuda), judge_on_card(run, cuda.time, target)
+
+
+def share_outcome(run: Run, record: Record, target: Json) -> Outcome:
+    cuda = find(record, target["scope"], "cuda")
+    cpus = (p for p in record.lineup(target["scope"]).values() if p.series.variant == "cpu")
+    cpu = max(cpus, key=lambda point: point.series.threads, default=None)
+    if not cuda or not cuda.counts:
+        return measured(cuda), None
+    if not cpu or not cpu.counts:
+        return measured(cpu), None
+    share = cuda.time / cpu.time
+    return share.value, judge_on_card(run, share, target)
 
 
 def memory_outcome(_: Run, record: Record, target: Json) -> Outcome:
@@ -58,6 +74,7 @@ def speedup_outcome(_: Run, record: Record, target: Json) -> Outcome:
 
 KINDS = {
     "times": ("cuda, ms at most", time_outcome),
+    "shares": ("cuda's share of cpu's time on all threads, at most", share_outcome),
     "memory": ("cuda, MB at most", memory_outcome),
     "speedups": ("cpu over {peer} on one thread, at least", speedup_outcome),
 }
@@ -71,7 +88,7 @@ def make(run: Run) -> Iterator[Table]:
                 value, verdict = outcome(run, record, target)
                 if verdict and record.case != target["case"]:
                     verdict = Noted("no verdict", "the bar is for the real data")
-                names = [record.case, target["scope"], measure.format(**target)]
+                names = [record.title, target["scope"], measure.format(**target)]
                 rows.append([*names, value, target["bar"], target.get("aim"), verdict])
     columns = ["Case", "Scope", "Measure", "Measured", "Bar", "Aim", "Verdict"]
     yield Table("targets", "Headline", "The project's own targets.", columns, rows)

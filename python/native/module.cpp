@@ -64,23 +64,27 @@ PyMethodDef method(const char* name) noexcept {
 }
 
 void edge_detect(Owned<edge::Detector> self, const Image& image, std::uint8_t* edges,
-                 float* magnitude, std::uint8_t* direction) {
-  image.visit([&](auto view) {
-    self->detect(view, image.output(edges), {image.output(magnitude), image.output(direction)});
-  });
+                 float* magnitude, std::uint8_t* direction, float* dx, float* dy) {
+  image.visit<std::uint8_t, std::uint16_t, Colour<std::uint8_t>, Colour<std::uint16_t>>(
+      [&](auto view) {
+        self->detect(
+            view, image.output(edges),
+            {image.output(magnitude), image.output(direction), image.output(dx), image.output(dy)});
+      });
 }
 
 std::vector<lcm::Detection> lcm_detect(Owned<lcm::Detector> self, const Image& frames,
                                        std::uint8_t* mask) {
   auto on_host = frames.output(mask);
   on_host.memory = Memory::host;
-  return frames.visit([&](auto view) { return self->detect(view, on_host); });
+  return frames.visit<std::uint8_t, std::uint16_t, float>(
+      [&](auto view) { return self->detect(view, on_host); });
 }
 
 void lcm_mark(Owned<lcm::Detector> self, const Image& frames, std::uint32_t* bits,
               float* thresholds) {
   const lcm::Marks marks{frames.output(bits, lcm::words_a_row(frames.bytes.width)), thresholds};
-  frames.visit([&](auto view) { self->mark(view, marks); });
+  frames.visit<std::uint8_t, std::uint16_t, float>([&](auto view) { self->mark(view, marks); });
 }
 
 void lcm_copy_map(Owned<lcm::Detector> self, const Image& frames, float* map) {

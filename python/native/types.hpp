@@ -38,12 +38,12 @@ template <>
 struct Described<edge::Parameters> {
   using T = edge::Parameters;
   static constexpr std::tuple kFields{Field{"low", &T::low}, Field{"high", &T::high},
-                                      Field{"norm", &T::norm}};
+                                      Field{"norm", &T::norm}, Field{"blur", &T::blur}};
 };
 
 template <>
 struct Described<lcm::Method> {
-  static constexpr std::array kNames{"lcm", "mpcm"};
+  static constexpr std::array kNames{"lcm", "mpcm", "cfar"};
 };
 
 template <>
@@ -164,17 +164,19 @@ struct Convert<BasicPointView<Float>> {
   }
 };
 
-/// An image of either depth.
+/// An image of any type of pixel, which its size tells.
 struct Image {
   ImageView<const std::uint8_t> bytes;
   int pixel_size = 1;
 
-  template <class Work>
+  template <class Pixel, class... Others, class Work>
   decltype(auto) visit(Work work) const {
-    if (pixel_size == 1) return work(bytes);
-    return work(ImageView<const std::uint16_t>{reinterpret_cast<const std::uint16_t*>(bytes.data),
-                                               bytes.width, bytes.height, bytes.pitch, bytes.memory,
-                                               bytes.frames, bytes.frame_stride});
+    if constexpr (sizeof...(Others) > 0) {
+      if (pixel_size != sizeof(Pixel)) return visit<Others...>(work);
+    }
+    return work(ImageView<const Pixel>{reinterpret_cast<const Pixel*>(bytes.data), bytes.width,
+                                       bytes.height, bytes.pitch, bytes.memory, bytes.frames,
+                                       bytes.frame_stride});
   }
 
   /// An output without gaps, with this image's height, frames and kind of memory.

@@ -8,7 +8,7 @@ from . import edge, lcm, ndt
 from ._algorithm import OnStream
 from ._arrays import HOST, Array, Like, as_array
 from ._native import InvalidArgument, edge_set_thresholds
-from ._views import batch_shape, view_image
+from ._views import batch_shape, view_frames
 from .execution import Backend
 
 _MAX_KINDS = 32
@@ -52,26 +52,30 @@ def _give_back(key: tuple[object, ...], borrowed: object) -> None:
             _idle.pop(oldest, None)
 
 
-def canny(image: Like, low: float, high: float | None = None, l2: bool = False) -> Like:
-    """The edges of a grey image, with the bits of `cv2.Canny(image, low, high, L2gradient=l2)`.
+def canny(
+    image: Like, low: float, high: float | None = None, l2: bool = False, blur: int = 0
+) -> Like:
+    """The edges of an image, with the bits of `cv2.Canny(image, low, high, L2gradient=l2)`.
 
     Args:
-        image: uint8 or uint16, of the shape (height, width), or (..., height, width) for a batch.
+        image: uint8 or uint16, of the shape (height, width), or (height, width, 3) for colour.
+            Further axes before those make a batch.
         low, high: Thresholds on the gradient's magnitude. Without `high`, `low` alone decides.
         l2: Whether that magnitude is the root of gx² + gy², and not |gx| + |gy|.
+        blur: 3, 5 or 7 first smooths the image, as `cv2.GaussianBlur` does at that size.
 
     Returns:
-        uint8 of the image's kind, shape and device, with 255 on edges and 0 elsewhere.
+        uint8 for each pixel, of the image's kind and device, with 255 on edges and 0 elsewhere.
     """
     if l2 not in (False, True):  # where cv2.Canny has `edges`, and then `apertureSize`
         raise TypeError(f"l2 must be True or False, not {l2!r}")
     array = as_array(image)
-    key = "canny", bool(l2), array.device, array.stream
+    key = "canny", bool(l2), blur, array.device, array.stream
     is_captured = array.is_captured()
     detector = None if is_captured else _borrow(key)
     if detector is None:
         norm = edge.Norm.l2 if l2 else edge.Norm.l1
-        detector = _build(edge.Detector, edge.Parameters(low, high, norm), array)
+        detector = _build(edge.Detector, edge.Parameters(low, high, norm, blur), array)
     edge_set_thresholds(detector._handle, low, high)
     edges: Like = detector.detect(array)
     if is_captured:
@@ -82,11 +86,11 @@ def canny(image: Like, low: float, high: float | None = None, l2: bool = False) 
 
 
 def find_targets(frame: object) -> list[lcm.Target]:
-    """The small targets in one infrared frame of uint8 or uint16, by the default method.
+    """The small targets in one infrared frame of counts or degrees, by the method `cfar`.
 
     Each has its centroid as `x` and `y`, and its `area` in pixels.
     """
-    pixels, view = view_image(as_array(frame), "frame")
+    pixels, view = view_frames(as_array(frame), "frame")
     if any(length > 1 for length in batch_shape(pixels)):
         raise InvalidArgument(
             f"frame must have the shape (height, width), not {pixels.shape}; "

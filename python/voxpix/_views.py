@@ -9,29 +9,31 @@ from ._native import InvalidArgument
 View = tuple[int, bool, Shape]
 """The address, whether it is on the GPU, and the layout."""
 
-_PIXEL_SIZES = {"uint8": 1, "uint16": 2}
+_SIZES = {"uint8": 1, "uint16": 2, "float32": 4}
 _MAX_COLUMNS = 16
 
 
+def _is_colour(shape: Shape) -> bool:
+    return len(shape) > 2 and shape[-1] == 3
+
+
 def _frames_shape(shape: Shape, name: str) -> Shape:
-    if len(shape) > 2 and shape[-1] in (3, 4):
-        raise InvalidArgument(
-            f"{name} must be grey, but its shape {shape} has {shape[-1]} channels; "
-            "convert it first, as with cv2.cvtColor"
-        )
     if len(shape) < 2 or 0 in shape:
         raise InvalidArgument(
             f"{name} must have the shape (height, width), or (..., height, width) for a batch, "
             f"with at least one pixel, not {shape}"
         )
-    return shape[:-1] if len(shape) > 2 and shape[-1] == 1 else shape
+    return shape[:-1] if len(shape) > 2 and shape[-1] in (1, 3) else shape
 
 
 @lru_cache(maxsize=256)
-def _image_layout(shape: Shape, strides: Shape, size: int, name: str) -> Shape | None:
+def _image_layout(shape: Shape, strides: Shape, channel_size: int, name: str) -> Shape | None:
     """Width, height, frames, pixel size, pitch and frame stride, if a view can describe it."""
     *batch, height, width = _frames_shape(shape, name)
     *batch_strides, pitch, step = strides[: len(batch) + 2]
+    size = channel_size * (3 if _is_colour(shape) else 1)
+    if _is_colour(shape) and strides[-1] != channel_size:
+        return None
     if height == 1:
         pitch = width * size
     # The stride of an axis of one is arbitrary. The others must step evenly through the frames.
@@ -45,21 +47,48 @@ def _image_layout(shape: Shape, strides: Shape, size: int, name: str) -> Shape |
         or pitch < width * size
         or frame_stride < (height - 1) * pitch + width * size
         or tuple(stride for _, stride in axes) != even
-        or (pitch | frame_stride) % size
+        or (pitch | frame_stride) % channel_size
     ):
         return None
     return width, height, prod(batch), size, pitch, frame_stride
 
 
-def view_image(image: Array, name: str) -> tuple[Array, View]:
-    """The view, after the array that holds its pixels."""
-    size = _PIXEL_SIZES.get(image.dtype)
-    if size is None:
-        raise TypeError(f"{name} must be an array of uint8 or uint16, not {_describe(image)}")
-    layout = _image_layout(image.shape, image.strides, size, name)
+def _view(image: Array, name: str) -> tuple[Array, View]:
+    layout = _image_layout(image.shape, image.strides, _SIZES[image.dtype], name)
     if layout is None or not image.is_plain:
-        return view_image(image.converted(image.data, image.dtype), name)
+        return _view(image.converted(image.data, image.dtype), name)
     return image, (image.address, image.device != HOST, layout)
+
+
+def view_image(image: Array) -> tuple[Array, View, Shape]:
+    """Grey or colour. Returns the array that holds its pixels, the view, and a result's shape."""
+    shape = image.shape
+    if image.dtype not in ("uint8", "uint16"):
+        raise TypeError(f"image must be an array of uint8 or uint16, not {_describe(image)}")
+    if len(shape) > 2 and shape[-1] == 4:
+        raise InvalidArgument(
+            f"image must be grey or have 3 channels, but its shape {shape} has 4 channels; "
+            "leave out the alpha, as with image[..., :3]"
+        )
+    pixels, view = _view(image, "image")
+    return pixels, view, shape[:-1] if _is_colour(shape) else shape
+
+
+def view_frames(frames: Array, name: str) -> tuple[Array, View]:
+    """Infrared frames. Returns the array that holds their pixels, and the view."""
+    shape = frames.shape
+    if frames.dtype in ("int16", "float16", "float64"):
+        frames = frames.converted(frames.data, "float32")
+    if frames.dtype not in _SIZES:
+        raise TypeError(
+            f"{name} must be an array of uint8, uint16, int16 or floats, not {_describe(frames)}"
+        )
+    if len(shape) > 2 and shape[-1] in (3, 4):
+        raise InvalidArgument(
+            f"{name} must be grey, but its shape {shape} has {shape[-1]} channels; "
+            "convert it first, as with cv2.cvtColor"
+        )
+    return _view(frames, name)
 
 
 def batch_shape(image: Array) -> Shape:

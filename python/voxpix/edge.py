@@ -22,28 +22,35 @@ class Norm(Choice):
 
 @dataclass(frozen=True)
 class Parameters:
-    """Thresholds on the magnitude, in either order. `high` turns hysteresis on."""
+    """Thresholds on the magnitude, in either order. `high` turns hysteresis on.
+
+    A `blur` of 3, 5 or 7 first smooths the image, as `cv2.GaussianBlur` does at that size.
+    """
 
     low: float = _DEFAULTS["low"]
     high: float | None = _DEFAULTS["high"]
     norm: Norm | str = Norm(_DEFAULTS["norm"])
+    blur: int = _DEFAULTS["blur"]
 
 
 @dataclass(frozen=True, eq=False)
 class GradientMaps(Generic[Like]):
-    """Of the image's shape.
+    """Of the edges' shape. In colour they are of the channel with the largest magnitude.
 
     Attributes:
         magnitude: float32.
         direction: uint8 degrees from +x towards +y (down): 0, 45, 90 or 135.
+        dx, dy: float32, as from `cv2.Sobel` with `cv2.BORDER_REPLICATE`.
     """
 
     magnitude: Like
     direction: Like
+    dx: Like
+    dy: Like
 
 
 class Detector(Algorithm[Parameters]):
-    """Finds edges in a grey image of uint8 or uint16, or in a batch of them."""
+    """Finds edges in an image of uint8 or uint16, or a batch. A last axis of 3 is colour."""
 
     _prefix = "edge"
 
@@ -51,20 +58,21 @@ class Detector(Algorithm[Parameters]):
         super().__init__(Parameters() if parameters is None else parameters, execution, Parameters)
 
     def detect(self, image: Like) -> Like:
-        """Returns uint8 of the image's shape, with 255 on edges and 0 elsewhere."""
-        pixels, view = view_image(as_array(image), "image")
-        edges, address = pixels.allocate(pixels.shape, "uint8")
-        self._call_on(pixels, _native.edge_detect, view, address, 0, 0)
+        """Returns uint8 for each pixel, with 255 on edges and 0 elsewhere."""
+        pixels, view, shape = view_image(as_array(image))
+        edges, address = pixels.allocate(shape, "uint8")
+        self._call_on(pixels, _native.edge_detect, view, address, 0, 0, 0, 0)
         result: Like = pixels.result(edges)
         return result
 
     def detect_with_maps(self, image: Like) -> tuple[Like, GradientMaps[Like]]:
-        """Returns the edges, and the gradient's magnitude and direction."""
-        pixels, view = view_image(as_array(image), "image")
-        outputs = [pixels.allocate(pixels.shape, dtype) for dtype in ("uint8", "float32", "uint8")]
+        """Returns the edges, and the gradient's magnitude, direction and two components."""
+        pixels, view, shape = view_image(as_array(image))
+        dtypes = "uint8", "float32", "uint8", "float32", "float32"
+        outputs = [pixels.allocate(shape, dtype) for dtype in dtypes]
         self._call_on(pixels, _native.edge_detect, view, *(address for _, address in outputs))
-        edges, magnitude, direction = (pixels.result(data) for data, _ in outputs)
-        return edges, GradientMaps(magnitude, direction)
+        edges, *maps = (pixels.result(data) for data, _ in outputs)
+        return edges, GradientMaps(*maps)
 
     def set_thresholds(self, low: float, high: float | None = None) -> None:
         """Changes those two parameters for later calls."""

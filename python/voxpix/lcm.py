@@ -9,7 +9,7 @@ import numpy as np
 from . import _native
 from ._algorithm import Algorithm
 from ._arrays import Array, Like, as_array
-from ._views import View, batch_shape, view_image
+from ._views import View, batch_shape, view_frames
 from .execution import Choice, Execution
 
 __all__ = ["Detection", "Detector", "Marks", "Method", "Parameters", "Target"]
@@ -17,10 +17,14 @@ _DEFAULTS = _native.lcm_defaults()
 
 
 class Method(Choice):
-    """`lcm` finds bright targets. `mpcm` also finds dark ones, and gives fewer false alarms."""
+    """`cfar` finds bright targets, and seldom any in an empty frame.
+
+    `lcm` and `mpcm` mark what stands out most in any frame. `mpcm` also finds dark targets.
+    """
 
     lcm = "lcm"
     mpcm = "mpcm"
+    cfar = "cfar"
 
 
 @dataclass(frozen=True)
@@ -29,8 +33,9 @@ class Parameters:
 
     Attributes:
         method: A `Method`, or its name.
-        cell_sizes: Odd, up to 15, in any order.
-        k: The threshold is the map's mean + k sigma. None is the method's own default.
+        cell_sizes: For `lcm` and `mpcm`: odd, up to 15, in any order.
+        k: The threshold is k itself for `cfar`, and else the map's mean + k sigma.
+            None is the method's own default.
     """
 
     method: Method | str = Method(_DEFAULTS["method"])
@@ -81,7 +86,7 @@ class Marks(Generic[Like]):
 
 
 class Detector(Algorithm[Parameters]):
-    """Finds targets in a frame of uint8 or uint16, or in each frame of a batch."""
+    """Finds targets in a frame, or in each frame of a batch. Only `cfar` takes floats and int16."""
 
     _prefix = "lcm"
 
@@ -90,18 +95,18 @@ class Detector(Algorithm[Parameters]):
 
     def detect(self, frames: object) -> list[Detection]:
         """Returns one detection a frame."""
-        return self._detect(*view_image(as_array(frames), "frames"))
+        return self._detect(*view_frames(as_array(frames), "frames"))
 
     def detect_with_mask(self, frames: Like) -> tuple[list[Detection], Like]:
         """Also returns uint8 of the frames' shape, with 255 on the targets and 0 elsewhere."""
-        pixels, view = view_image(as_array(frames), "frames")
+        pixels, view = view_frames(as_array(frames), "frames")
         mask = np.empty(pixels.shape, np.uint8)
         detections = self._detect(pixels, view, mask.ctypes.data)
         return detections, pixels.result(pixels.from_numpy(mask))
 
     def detect_with_map(self, frames: Like) -> tuple[list[Detection], Like]:
         """Also returns the contrast map, as float32 of the frames' shape."""
-        pixels, view = view_image(as_array(frames), "frames")
+        pixels, view = view_frames(as_array(frames), "frames")
         contrast, address = pixels.allocate(pixels.shape, "float32")
         with self._lock:
             detections = self._detect(pixels, view)
@@ -110,7 +115,7 @@ class Detector(Algorithm[Parameters]):
 
     def mark(self, frames: Like) -> Marks[Like]:
         """Stops at the bit array, so that work on the GPU is only queued."""
-        pixels, view = view_image(as_array(frames), "frames")
+        pixels, view = view_frames(as_array(frames), "frames")
         batch, (width, height, *_) = batch_shape(pixels), view[2]
         bits, bits_address = pixels.allocate((*batch, height, (width + 31) // 32 * 4), "uint8")
         thresholds, thresholds_address = pixels.allocate(batch, "float32")

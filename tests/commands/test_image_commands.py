@@ -4,12 +4,38 @@ from pathlib import Path
 import pytest
 
 
-@pytest.mark.parametrize("flags", [[], ["--l2"], ["--low", 700, "--high", 100.5]])
+@pytest.mark.parametrize("flags", [[], ["--l2"], ["--blur", 5], ["--low", 700, "--high", 100.5]])
 def test_edge_writes_the_picture_that_opencv_does(flags, save_frame, answer):
     frame = save_frame("in.pgm")
     assert answer("edge", frame, "-o", "ours.pgm", *flags)["edges"] > 0
     answer("edge", frame, "-o", "theirs.pgm", "--variant", "opencv", *flags)
     assert Path("ours.pgm").read_bytes() == Path("theirs.pgm").read_bytes()
+
+
+def test_edge_takes_colour_only_if_asked(answer):
+    red_beside_equally_grey_green = (b"\xc4\0\0" * 4 + b"\0\x64\0" * 4) * 6
+    Path("in.ppm").write_bytes(b"P6\n8 6\n255\n" + red_beside_equally_grey_green)
+    assert answer("edge", "in.ppm", "-o", "grey.png")["edges"] == 0
+    assert answer("edge", "in.ppm", "-o", "colour.png", "--colour")["edges"] == 6
+
+
+def test_edge_takes_a_folder(save_frame, answer, complaint):
+    save_frame("frames/10.pgm", x=10)
+    alone = answer("edge", save_frame("frames/9.pgm", peak=1000), "-o", "alone.png")
+    found = answer("edge", "frames", "-o", "out", "--dx", "dx")
+    assert [each["file"] for each in found] == ["frames/9.pgm", "frames/10.pgm"]
+    assert found[0] == alone and Path("out/9.png").read_bytes() == Path("alone.png").read_bytes()
+    signed = answer("info", "dx/9.tif")
+    assert signed["min"] == -signed["max"] < 0
+    assert "name a folder" in complaint("edge", "frames", "-o", "one.png")
+
+
+def test_lcm_writes_the_map_that_it_thresholds(save_frame, answer):
+    (found,) = answer("lcm", save_frame("in.pgm"), "--map", "map.tif")
+    (target,) = found["targets"]
+    assert answer("info", "map.tif")["max"] == pytest.approx(target["peak"])
+    (again,) = answer("lcm", "map.tif", "--map", "map.png", "-o", "marked.png")  # a frame of floats
+    assert len(again["targets"]) == 1 and answer("info", "map.png")["max"] == 255
 
 
 def test_edge_saves_the_gradient_of_a_16_bit_image(save_frame, answer):
@@ -30,9 +56,11 @@ def test_edge_saves_the_gradient_of_a_16_bit_image(save_frame, answer):
         (["edge", "in.pgm", "-o", "out.exr"], "as .exr"),
         (["lcm", "in.pgm", "--mask", "m.png", "-o", "out.doc"], "out.doc"),
         (["edge", "float.pfm", "-o", "out.png"], "depth"),
-        (["lcm", "in.pgm", "--sizes", "3,4"], "4"),
+        (["lcm", "in.pgm", "--method", "lcm", "--sizes", "3,4"], "4"),
+        (["lcm", "in.pgm", "--sizes", "3,5"], "lcm and mpcm"),
+        (["edge", "in.pgm", "-o", "out.png", "--blur", 4], "blur"),
         (["lcm", "in.pgm", "-k", "nan"], "k"),
-        (["lcm", "float.pfm", "--mask", "out.png"], "float.pfm"),
+        (["lcm", "float.pfm", "--method", "mpcm", "--mask", "out.png"], "float.pfm"),
     ],
 )
 def test_a_mistake_is_named_and_nothing_is_written(arguments, named, save_frame, complaint):

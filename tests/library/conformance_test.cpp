@@ -73,10 +73,20 @@ auto edges_and_maps(const std::vector<Pixel>& pixels, const Layout& layout, Memo
   Placed<std::uint8_t> edges(std::vector<std::uint8_t>(layout.size(), 7), memory);
   Placed<std::uint8_t> direction(edges.read(), memory);
   Placed<float> magnitude(std::vector<float>(layout.size(), -1), memory);
+  Placed<float> dx(magnitude.read(), memory), dy(magnitude.read(), memory);
   edge::Detector(parameters, execution)
       .detect(layout.view<const Pixel>(image.data(), memory), layout.view(edges.data(), memory),
-              {layout.view(magnitude.data(), memory), layout.view(direction.data(), memory)});
-  return std::tuple(edges.read(), direction.read(), magnitude.read());
+              {layout.view(magnitude.data(), memory), layout.view(direction.data(), memory),
+               layout.view(dx.data(), memory), layout.view(dy.data(), memory)});
+  return std::tuple(edges.read(), direction.read(), magnitude.read(), dx.read(), dy.read());
+}
+
+template <class Channel>
+std::vector<Colour<Channel>> random_colours(std::size_t count, std::uint64_t levels) {
+  std::vector<Colour<Channel>> pixels(count);
+  std::memcpy(pixels.data(), random_values<Channel>(3 * count, levels).data(),
+              count * sizeof pixels[0]);
+  return pixels;
 }
 
 TEST_P(Edge, FindsTheSameEdgesInNoise) {
@@ -92,12 +102,39 @@ TEST_P(Edge, FindsTheSameEdgesInNoise) {
       }
     }
   };
-  // Rows of whole words, rows that end in a ragged one, and rows that are not aligned.
-  for (const Layout& layout : {Layout{1, 1}, {248, 7}, {247, 5, 2, 248}, {67, 33, 1, 69, 3}}) {
+  // Rows of whole words, rows that end in a ragged one, and rows that are not aligned, with gaps
+  // and without.
+  for (const Layout& layout : {Layout{1, 1},
+                               {248, 7},
+                               {247, 5, 2, 248},
+                               {67, 33, 1, 69, 3},
+                               {239, 6},
+                               {63, 5, 2, 63, 1}}) {
     check(random_values<std::uint8_t>(layout.size(), 256), layout, 1);
   }
-  const Layout deep{70, 35};
-  check(random_values<std::uint16_t>(deep.size(), 65536), deep, 257);
+  for (const Layout& layout : {Layout{70, 35}, {123, 4, 2, 125, 1}}) {
+    check(random_values<std::uint16_t>(layout.size(), 65536), layout, 257);
+    check(random_colours<std::uint8_t>(layout.size(), 256), layout, 1);
+  }
+  check(random_colours<std::uint16_t>(21 * 9, 65536), {21, 9}, 257);
+  check(random_colours<std::uint8_t>(21 * 9, 2), {21, 9}, 0.005);  // channels often tie
+}
+
+TEST_P(Edge, BlursAlikeAtEverySizeAndBorder) {
+  const auto check = [](const auto& pixels, const Layout& layout, double low) {
+    for (const int blur : {3, 5, 7}) {
+      const edge::Parameters parameters{low, {}, edge::Norm::l1, blur};
+      EXPECT_TRUE(edges_and_maps(pixels, layout, memories().back(), parameters, execution()) ==
+                  edges_and_maps(pixels, layout, Memory::host, parameters, kReference))
+          << layout.text() << " by " << blur;
+    }
+  };
+  for (const Layout& layout : {Layout{1, 1}, {2, 3}, {3, 2}, {37, 18, 2, 41, 1}}) {
+    check(random_values<std::uint8_t>(layout.size(), 256), layout, 30);
+    check(random_values<std::uint16_t>(layout.size(), 65536), layout, 7000);
+    check(random_colours<std::uint8_t>(layout.size(), 256), layout, 30);
+  }
+  EXPECT_THROW(edge::Detector({50, {}, edge::Norm::l1, 4}, execution()), InvalidArgument);
 }
 
 TEST_P(Edge, TakesNewThresholdsBetweenCalls) {
@@ -128,8 +165,9 @@ TEST_P(Edge, FollowsAWeakEdgeThatWindsThroughTheImage) {
   const edge::Parameters parameters{40, 300};
   const auto expected = edges_and_maps(pixels, layout, Memory::host, parameters, kReference);
   ASSERT_GT(std::count(std::get<0>(expected).begin(), std::get<0>(expected).end(), 255), 3000);
-  EXPECT_TRUE(edges_and_maps(pixels, layout, memories().back(), parameters, execution()) ==
-              expected);
+  for (const Memory memory : memories()) {
+    EXPECT_TRUE(edges_and_maps(pixels, layout, memory, parameters, execution()) == expected);
+  }
 }
 
 ON_CPU_AND_CUDA(Lcm);
@@ -152,30 +190,73 @@ auto map_and_targets(const std::vector<Pixel>& pixels, const Layout& layout, Mem
   return std::tuple(map.read(), thresholds, targets);
 }
 
+template <class Pixel>
+void expect_same_findings(const std::vector<Pixel>& pixels, const Layout& layout,
+                          const lcm::Parameters& parameters) {
+  SCOPED_TRACE(layout.text() + ", " + std::to_string(8 * sizeof pixels[0]) + " bits");
+  const auto [map, thresholds, targets] =
+      map_and_targets(pixels, layout, Memory::host, parameters, kReference);
+  ASSERT_FALSE(targets.empty());
+  for (const Memory memory : Lcm::memories()) {
+    const auto found = map_and_targets(pixels, layout, memory, parameters, Lcm::execution());
+    EXPECT_TRUE(std::get<0>(found) == map);
+    EXPECT_THAT(std::get<1>(found), testing::Pointwise(testing::FloatEq(), thresholds));
+    EXPECT_EQ(std::get<2>(found), targets);
+  }
+}
+
 TEST_P(Lcm, GivesTheSameMapThresholdAndTargets) {
-  const auto check = [](const auto& pixels, const Layout& layout,
-                        const lcm::Parameters& parameters) {
-    SCOPED_TRACE(layout.text() + ", " + std::to_string(8 * sizeof pixels[0]) + " bits");
-    const auto [map, thresholds, targets] =
-        map_and_targets(pixels, layout, Memory::host, parameters, kReference);
-    ASSERT_FALSE(targets.empty());
-    for (const Memory memory : memories()) {
-      const auto found = map_and_targets(pixels, layout, memory, parameters, execution());
-      EXPECT_TRUE(std::get<0>(found) == map);
-      EXPECT_THAT(std::get<1>(found), testing::Pointwise(testing::FloatEq(), thresholds));
-      EXPECT_EQ(std::get<2>(found), targets);
-    }
-  };
   // One for each tuning of the kernels.
   const std::pair<Layout, std::vector<int>> cases[] = {{{35, 31, 1, 48}, {3, 5, 7, 9}},
                                                        {{48, 5, 4}, {3, 5, 7, 9}},
                                                        {{21, 67, 1, 23, 1}, {1, 7, 15}}};
   for (const auto& [layout, sizes] : cases) {
     for (const lcm::Method method : {lcm::Method::lcm, lcm::Method::mpcm}) {
-      check(random_values<std::uint8_t>(layout.size(), 256), layout, {method, sizes, 1});
-      check(random_values<std::uint16_t>(layout.size(), 65536), layout, {method, sizes, 1});
+      expect_same_findings(random_values<std::uint8_t>(layout.size(), 256), layout,
+                           {method, sizes, 1});
+      expect_same_findings(random_values<std::uint16_t>(layout.size(), 65536), layout,
+                           {method, sizes, 1});
     }
   }
+}
+
+lcm::Parameters cfar_at(double k) {
+  lcm::Parameters parameters;
+  parameters.k = k;
+  return parameters;
+}
+
+TEST_P(Lcm, CfarIsTheSameOnEveryPixelTypeAndAcrossTiles) {
+  for (const Layout& layout : {Layout{13, 15, 2, 17, 1}, {263, 21}, {19, 133}}) {
+    auto counts = random_values<std::uint16_t>(layout.size(), 200);
+    std::fill_n(counts.begin(), counts.size() / 3, 90);  // a flat part
+    for (std::size_t at = 5; at < counts.size(); at += 97) counts[at] = at % 2 == 0 ? 255 : 16383;
+    std::vector<float> degrees(counts.size());
+    std::transform(counts.begin(), counts.end(), degrees.begin(),
+                   [](int count) { return count / 32.0F - 3; });
+    degrees[layout.margin] = NAN;
+    degrees.back() = -INFINITY;
+    expect_same_findings(std::vector<std::uint8_t>(counts.begin(), counts.end()), layout,
+                         cfar_at(0.25));
+    expect_same_findings(counts, layout, cfar_at(0.25));
+    expect_same_findings(degrees, layout, cfar_at(0.25));
+  }
+}
+
+// On the GPU, one block groups a frame's marks, and leaves to the host what is too much for it.
+TEST_P(Lcm, GroupsShapesThatForkWindAndCrowd) {
+  const auto check = [](const Layout& layout, bool (*is_bright)(int x, int y)) {
+    std::vector<std::uint8_t> pixels(layout.size());
+    for (std::size_t at = 0; at < pixels.size(); ++at) {
+      pixels[at] = is_bright(at % layout.width, at / layout.width) ? 200 : 0;
+    }
+    expect_same_findings(pixels, layout, {lcm::Method::lcm, {1}, 0});
+  };
+  check({96, 20}, [](int x, int y) { return x % 4 == 3 || y == 17; });
+  check({64, 24}, [](int x, int y) { return std::abs(x - 31) + std::abs(y - 11) == 9 || x == 63; });
+  check({12, 530}, [](int x, int y) { return x == 2 || x == 9 || y == 529; });
+  check({130, 99}, [](int x, int y) { return x % 2 == 0 && y % 2 == 0; });
+  check({40, 40}, [](int x, int y) { return x % 4 == 0 && y % 4 == 0; });
 }
 
 ON_CPU_AND_CUDA(Ndt);

@@ -81,7 +81,7 @@ class Placed {
 
 /// Runs on `cpu`, and on `cuda` where there is a GPU or the emulator.
 class OnEachBackend : public testing::TestWithParam<Backend> {
- protected:
+ public:
   void SetUp() override {
     if (GetParam() == Backend::cuda && !device::available()) {
       GTEST_SKIP() << device::unavailable_reason();

@@ -54,6 +54,24 @@ def test_a_last_axis_of_one_is_the_channel(library, photos):
     assert np.array_equal(library.get(edges), opencv(photos)[..., None])
 
 
+@pytest.mark.parametrize("blur", [0, 3, 5, 7])
+def test_colour_and_blur_equal_opencv(library, photos, blur):
+    planes = photos[:3]
+    colour = np.ascontiguousarray(np.moveaxis(planes, 0, -1))
+    smooth = cv2.GaussianBlur(colour, (blur, blur), 0) if blur else colour
+    expected = cv2.Canny(smooth, 40, 120)
+    for image in library.put(colour), library.put(planes).swapaxes(0, 1).swapaxes(1, 2):
+        assert np.array_equal(library.get(voxpix.canny(image, 40, 120, blur=blur)), expected)
+    batch = voxpix.canny(library.put(np.stack([colour, colour])), 40, 120, blur=blur)
+    assert np.array_equal(library.get(batch), [expected, expected])
+
+
+def test_degrees_give_the_targets_of_counts(library, sky):
+    for frame in (0.05 * sky - 10).astype(np.float32), 0.05 * sky + 273, sky.astype(np.int16) - 99:
+        targets = voxpix.find_targets(library.put(frame))
+        assert [(round(each.x), round(each.y)) for each in targets] == [(20, 12), (71, 40)]
+
+
 def test_sixteen_bits(library, photo):
     edges = voxpix.canny(library.put(photo.astype(np.uint16) * 256)[2:, 3:], 50 * 256, 150 * 256)
     assert np.array_equal(library.get(edges), opencv(photo[2:, 3:]))
@@ -84,6 +102,7 @@ def test_gradient_maps(library, photo):
     )
     assert np.array_equal(library.get(edges), opencv(photo))
     assert np.array_equal(library.get(maps.magnitude), abs(gx) + abs(gy))
+    assert np.array_equal(library.get(maps.dx), gx) and np.array_equal(library.get(maps.dy), gy)
     assert set(library.get(maps.direction)[(gx == 0) & (gy != 0)]) == {90}
 
 

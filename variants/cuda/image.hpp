@@ -34,15 +34,6 @@ class ImageBuffer {
     return {data, width, height, pitch, Memory::device, frames, pitch * height};
   }
 
-  /// The view itself if it is on the device, and else a copy of it there.
-  template <class Pixel>
-  ImageView<const Pixel> input(ImageView<const Pixel> view, Stream stream) {
-    if (view.memory == Memory::device) return view;
-    const auto copy = reserve<Pixel>(view.width, view.height, view.frames);
-    copy_image(copy, view, stream);
-    return copy;
-  }
-
   /// The view itself if it is on the device or absent, and else room there to compute it in.
   template <class Pixel>
   ImageView<Pixel> output(ImageView<Pixel> view) {

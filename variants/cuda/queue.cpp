@@ -60,10 +60,7 @@ void Queue::wait() {
 }
 
 bool Queue::is_closed_to_host(const void* pointer) const {
-  if (shares_managed_memory_) return false;
-  cudaPointerAttributes attributes{};
-  VOXPIX_CUDA_CHECK(cudaPointerGetAttributes(&attributes, pointer));
-  return attributes.type == cudaMemoryTypeManaged;
+  return !shares_managed_memory_ && memory_type_of(pointer) == cudaMemoryTypeManaged;
 }
 
 void Queue::release(Block& block) {

@@ -10,6 +10,12 @@
 
 namespace voxpix::device {
 
+inline cudaMemoryType memory_type_of(const void* pointer) {
+  cudaPointerAttributes attributes{};
+  VOXPIX_CUDA_CHECK(cudaPointerGetAttributes(&attributes, pointer));
+  return attributes.type;
+}
+
 /// A point in a stream's work, for which other streams can wait. It is of the current GPU.
 class Event {
  public:
@@ -22,6 +28,7 @@ class Event {
 
   void record(Stream stream) { VOXPIX_CUDA_CHECK(cudaEventRecord(event_, stream)); }
   void hold_up(Stream stream) const { VOXPIX_CUDA_CHECK(cudaStreamWaitEvent(stream, event_, 0)); }
+  void wait() const { VOXPIX_CUDA_CHECK(cudaEventSynchronize(event_)); }
 
  private:
   cudaEvent_t event_ = nullptr;

@@ -42,6 +42,10 @@ std::unique_ptr<edge::detail::Engine> edge::detail::make_cuda(const Parameters&,
 std::unique_ptr<lcm::detail::Engine> lcm::detail::make_cuda(const Parameters&, const Execution&) {
   device::refuse();
 }
+std::unique_ptr<lcm::detail::Engine> lcm::detail::make_cuda_cfar(const Parameters&,
+                                                                 const Execution&) {
+  device::refuse();
+}
 ndt::detail::Engine ndt::detail::make_cuda(const Parameters&, const Execution&) {
   device::refuse();
 }

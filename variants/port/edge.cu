@@ -55,6 +55,11 @@ class Port final : public EngineFor<Port> {
         direction_map_(toolkit),
         parents_(toolkit.make_array()) {}
 
+  template <class Channel>
+  void run(const Job<Colour<Channel>>& /*job*/) {
+    throw Unavailable("the ports take no colour");
+  }
+
   template <class Pixel>
   void run(const Job<Pixel>& job) {
     for (int frame = 0; frame < job.image.frames; ++frame) {
@@ -78,7 +83,7 @@ class Port final : public EngineFor<Port> {
         magnitudes_.resize<Magnitude<Pixel>>(image.width, image.height),
         directions_.resize<Direction>(image.width, image.height)};
     if (thresholds.need_hysteresis()) parents_->resize((image.pixels() + 1) * sizeof(unsigned));
-    const UnionFind sets{parents_->as<unsigned>()};
+    const device::UnionFind sets{parents_->as<unsigned>()};
 
     device::Launch grid = thread_per_pixel(image, block_, nullptr);
     grid.run("find_gradients", plain::find_gradients<Pixel>, image, parameters_.norm, gradients,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cuda/edge/each_pixel.cuh"
-#include "cuda/edge/union_find.cuh"
+#include "cuda/union_find.cuh"
 #include "edge/engine.hpp"
 #include "edge/gradient.hpp"
 #include "edge/thresholds.hpp"
@@ -36,7 +36,7 @@ __device__ T value_or_zero(const ImageView<T>& view, int x, int y) {
 
 template <class Pixel>
 __global__ void suppress(Gradients<Pixel> gradients, Thresholds thresholds,
-                         ImageView<std::uint8_t> edges, UnionFind sets) {
+                         ImageView<std::uint8_t> edges, device::UnionFind sets) {
   const ThreadPixel at(edges);
   if (!at.exists) return;
   const auto around = [&](int dx, int dy) {
@@ -50,23 +50,24 @@ __global__ void suppress(Gradients<Pixel> gradients, Thresholds thresholds,
   if (mark == kWeak) sets.parents[at.index + 1] = at.index + 1;
 }
 
-static __global__ void join_weak_pixels(ImageView<std::uint8_t> edges, UnionFind sets) {
+static __global__ void join_weak_pixels(ImageView<std::uint8_t> edges, device::UnionFind sets) {
   const ThreadPixel at(edges);
   if (!at.exists || edges.row(at.y)[at.x] != kWeak) return;
   const unsigned node = at.index + 1;
   for (int dy = -1; dy <= 1; ++dy) {
     for (int dx = -1; dx <= 1; ++dx) {
       const std::uint8_t mark = value_or_zero(edges, at.x + dx, at.y + dy);
-      const unsigned other = mark == kEdge ? UnionFind::kEdges : node + dy * edges.width + dx;
+      const unsigned other =
+          mark == kEdge ? device::UnionFind::kSink : node + dy * edges.width + dx;
       if (mark != 0 && other < node) sets.join(node, other);
     }
   }
 }
 
-static __global__ void settle_weak_pixels(ImageView<std::uint8_t> edges, UnionFind sets) {
+static __global__ void settle_weak_pixels(ImageView<std::uint8_t> edges, device::UnionFind sets) {
   const ThreadPixel at(edges);
   if (!at.exists || edges.row(at.y)[at.x] != kWeak) return;
-  edges.row(at.y)[at.x] = sets.root(at.index + 1) == UnionFind::kEdges ? kEdge : 0;
+  edges.row(at.y)[at.x] = sets.root(at.index + 1) == device::UnionFind::kSink ? kEdge : 0;
 }
 
 }  // namespace voxpix::edge::detail::plain

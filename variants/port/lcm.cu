@@ -46,11 +46,8 @@ class PortEngine final : public Engine {
         parameters_(parameters),
         threads_(execution.block != 0 ? execution.block : 256) {}
 
-  void mark(ImageView<const std::uint8_t> frames, const Marks& marks) override {
-    run(frames, marks);
-  }
-  void mark(ImageView<const std::uint16_t> frames, const Marks& marks) override {
-    run(frames, marks);
+  void mark(const Frames& frames, const Marks& marks) override {
+    visit_integers(frames, [&](auto view) { run(view, marks); });
   }
 
   void measure_peaks(std::vector<Span>& spans) override {

@@ -97,15 +97,6 @@ float threshold_of(ImageView<const float> map, double k) {
   return static_cast<float>(mean + k * std::sqrt(variance));
 }
 
-void set_bits(ImageView<const float> map, float threshold, ImageView<std::uint32_t> bits) {
-  for (int y = 0; y < map.height; ++y) {
-    std::fill_n(bits.row(y), bits.width, 0);
-    for (int x = 0; x < map.width; ++x) {
-      if (map.row(y)[x] > threshold) bits.row(y)[x / 32] |= 1U << x % 32;
-    }
-  }
-}
-
 class ReferenceEngine final : public HostEngine<ReferenceEngine> {
  public:
   explicit ReferenceEngine(Parameters parameters) : parameters_(std::move(parameters)) {}

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "files/folder.hpp"
+#include "files/image.hpp"
 #include "problems/hash.hpp"
-#include "problems/lcm/frames.hpp"
 
 namespace voxpix::harness {
 namespace {
@@ -15,7 +15,7 @@ std::string hash_of(const std::string& path, bool of_frames) {
   const auto any = [](const std::filesystem::path&) { return true; };
   std::uint64_t hash = 0;
   for (const std::filesystem::path& each :
-       of_frames ? lcm::list_frames(path) : datasets::list_files(path, "files", any))
+       of_frames ? datasets::list_images(path) : datasets::list_files(path, "files", any))
     hash = hash_file(each, hash);
   return hash_text(hash);
 }

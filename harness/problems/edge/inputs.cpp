@@ -23,19 +23,32 @@ const std::map<std::string, std::string>& photographs() {
 /// Empty for a generated input.
 cv::Mat read_picture(const Settings& settings) {
   const std::string& input = settings.text("input");
-  if (input == "files") return datasets::read_unsigned_image(settings.text("image"));
-  if (photographs().count(input) == 0) return {};
-  return datasets::read_unsigned_image(datasets::real_data("photos/" + photographs().at(input)));
+  if (input != "files" && photographs().count(input) == 0) return {};
+  const bool colour = settings.text("channels") == "colour";
+  cv::Mat picture = datasets::read_unsigned_image(
+      input == "files" ? std::filesystem::path(settings.text("image"))
+                       : datasets::real_data("photos/" + photographs().at(input)),
+      colour);
+  if (colour && picture.channels() == 1) cv::merge(std::vector(3, picture), picture);
+  return picture;
 }
 
-cv::Mat generate(const Settings& settings, cv::Size size, int frame) {
+cv::Mat generate_channel(const Settings& settings, cv::Size size, int seed) {
   const std::string& input = settings.text("input");
-  const int seed = settings.integer("seed") + frame;
   if (input == "noise") return datasets::noise_image(size, 255, seed);
   if (input == "serpentine") return datasets::serpentine_image(size);
   if (input == "serpentine_upright")
     return datasets::serpentine_image({size.height, size.width}).t();
   return datasets::leaves_image(size, settings.number("density"), seed);
+}
+
+cv::Mat generate(const Settings& settings, cv::Size size, int frame) {
+  std::vector<cv::Mat> channels(settings.text("channels") == "colour" ? 3 : 1);
+  int seed = settings.integer("seed") + frame * static_cast<int>(channels.size());
+  for (cv::Mat& channel : channels) channel = generate_channel(settings, size, seed++);
+  cv::Mat image;
+  cv::merge(channels, image);
+  return image;
 }
 
 }  // namespace

@@ -20,6 +20,10 @@ std::vector<Axis> edge_axes() {
       {"density", Kind::number, 0.1, "About what share of `generated` is edges", 0.001, 0.3},
       {"seed", Kind::integer, 1.0, "For `generated` and `noise`", 0, 1e9},
       Axis::choice("depth", "16-bit multiplies 8-bit pixels by 257", {"own", "16-bit"}),
+      Axis::choice("channels", "`colour` keeps a picture's three, or generates three",
+                   {"grey", "colour"}),
+      {"blur", Kind::integer, 0.0, "The size of a Gaussian blur first: 3, 5 or 7; 0 for none", 0,
+       7},
       {"align", Kind::integer, 16.0, "The pitch is a multiple of this many pixels", 1, 4096},
       {"margin", Kind::integer, 0.0, "Unused pixels before each row", 0, 4096},
       {"low", Kind::number, 50.0, "The threshold, or the lower of two", 0, 1e6},
@@ -27,7 +31,9 @@ std::vector<Axis> edge_axes() {
       Axis::choice("norm", "The gradient's magnitude", {"l2", "l1"}),
       {"max_differing", Kind::number, 0.0,
        "The share of pixels in which an inexact variant may differ", 0, 1},
-      Axis::choice("outputs", "`maps` adds the magnitude and the direction", {"edges", "maps"}),
+      Axis::choice("outputs",
+                   "`maps` adds the magnitude and the direction, and `derivatives` dx and dy too",
+                   {"edges", "maps", "derivatives"}),
       Axis::choice("curves", "`picture` records a small generated image and its edges",
                    {"none", "picture"}),
   };
@@ -40,6 +46,7 @@ void check(const Settings& settings) {
   if (settings.text("input") == "files" && settings.text("image").empty()) {
     throw InvalidArgument("the input `files` needs the axis `image`");
   }
+  edge::detail::check_parameters({0, {}, {}, settings.integer("blur")});
   edge::detail::check_size(std::max(1, settings.integer("width")),
                            std::max(1, settings.integer("height")), settings.integer("frames"));
 }
@@ -59,6 +66,20 @@ std::vector<Settings> corner_cases() {
       sized(333, 131, {{{"input", "serpentine"}, {"high", 150.0}}}),
       sized(70, 33,
             {{{"depth", "16-bit"}, {"low", 12850.0}, {"high", 38550.0}, {"outputs", "maps"}}}),
+      sized(253, 21, {{{"input", "noise"}, {"low", 300.0}, {"align", 1.0}}}),
+      sized(125, 19,
+            {{{"channels", "colour"},
+              {"high", 150.0},
+              {"blur", 3.0},
+              {"align", 1.0},
+              {"outputs", "derivatives"}}}),
+      sized(61, 35,
+            {{{"channels", "colour"},
+              {"depth", "16-bit"},
+              {"low", 5000.0},
+              {"blur", 7.0},
+              {"norm", "l1"}}}),
+      sized(131, 18, {{{"blur", 5.0}, {"low", 20.0}, {"frames", 2.0}}}),
   };
 }
 

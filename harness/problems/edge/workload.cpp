@@ -32,9 +32,9 @@ std::string describe_difference(const Task& task, const Evidence& found, const E
     if (count == 0) continue;
     cv::Point first;
     cv::minMaxLoc(differs, nullptr, nullptr, nullptr, &first);
-    return fmt::format("{} of {} pixels of the {} differ, the first at ({}, {})", count,
-                       right.total(), std::array{"", "edges", "magnitude", "direction"}[index],
-                       first.x, first.y);
+    return fmt::format(
+        "{} of {} pixels of the {} differ, the first at ({}, {})", count, right.total(),
+        std::array{"", "edges", "magnitude", "direction", "dx", "dy"}[index], first.x, first.y);
   }
   return "the output, or a byte around it, is not the reference's";
 }
@@ -43,9 +43,10 @@ class EdgeWorkload final : public Workload {
  public:
   explicit EdgeWorkload(const Settings& settings)
       : settings_(settings), frames_(load_edge_frames(settings)) {
-    if (records_picture() && (settings.text("input") != "generated" || frames_.total() > 1 << 16)) {
+    if (records_picture() && (settings.text("input") != "generated" || frames_.channels() > 1 ||
+                              frames_.total() > 1 << 16)) {
       throw InvalidArgument(
-          "a picture is recorded only of a generated input of up to 65,536 pixels");
+          "a picture is recorded only of a grey generated input of up to 65,536 pixels");
     }
   }
 
@@ -58,13 +59,14 @@ class EdgeWorkload final : public Workload {
     edge::Parameters parameters{settings_.number("low")};
     if (settings_.number("high") > 0) parameters.high = settings_.number("high");
     parameters.norm = settings_.text("norm") == "l2" ? edge::Norm::l2 : edge::Norm::l1;
+    parameters.blur = settings_.integer("blur");
     Task task = edge_task(variant, frames_, settings_.integer("frames"), parameters,
-                          settings_.text("outputs") == "maps");
+                          settings_.text("outputs"));
     const int margin = settings_.integer("margin");
     for (ArraySpec& spec : task.arrays) {
-      spec.margin = margin * spec.type_bytes;
+      spec.margin = margin * spec.pixel_bytes();
       spec.pitch =
-          detail::round_up(margin + frames_.cols, settings_.integer("align")) * spec.type_bytes;
+          detail::round_up(margin + frames_.cols, settings_.integer("align")) * spec.pixel_bytes();
     }
     task.placement = placement;
     task.has_tolerance = task.arrays[1].is_kept = !variant.exact;
@@ -99,7 +101,9 @@ class EdgeWorkload final : public Workload {
                         {"picture_edges", rounded_pixels(edges / 255)}};
     }
     // Sobel 10, the magnitude 3, the direction 7, two neighbours and the threshold 3.
-    verdict.work.operations = 23 * pixels;
+    // Each further channel adds 14, and a blur 4 for each of its taps.
+    const int channels = frames_.channels();
+    verdict.work.operations = (9 + (14 + 4 * settings_.number("blur")) * channels) * pixels;
     for (const ArraySpec& spec : task.arrays) verdict.work.bytes += spec.base_bytes();
     verdict.work.link_bytes = verdict.work.bytes;
     return verdict;

@@ -40,22 +40,26 @@ std::vector<FrameAnswer> find_answers(const std::vector<Batch>& batches,
 }
 
 std::map<std::string, double> figures_of(const Score& score) {
-  return {{"true_targets", score.true_targets},
-          {"found", score.found},
-          {"false_targets", score.false_targets},
-          {"pd", score.pd()},
-          {"fa_per_million", score.fa_per_million()},
-          {"iou", score.iou()},
-          {"f1", score.f1()}};
+  return {
+      {"true_targets", score.true_targets},
+      {"found", score.found},
+      {"false_targets", score.false_targets},
+      {"pd", score.pd()},
+      {"fa_per_million", score.fa_per_million()},
+      {"false_targets_a_frame", score.false_targets / score.frames},
+      {"false_targets_an_empty_frame", score.false_targets_in_empty_frames / score.empty_frames},
+      {"iou", score.iou()},
+      {"f1", score.f1()}};
 }
 
-Curves roc_of(const std::vector<FrameAnswer>& answers, const std::vector<Findings>& truth) {
+Curves roc_of(const std::vector<FrameAnswer>& answers, const std::vector<Findings>& truth,
+              Method method) {
   std::vector<Score> scores(kRocSteps.size());
   for (std::size_t frame = 0; frame < truth.size(); ++frame) {
     const ImageView<const float> map = answers[frame].map_view();
     cv::Scalar mean;
-    cv::Scalar sigma;
-    cv::meanStdDev(answers[frame].map, mean, sigma);
+    cv::Scalar sigma = 1;
+    if (method != Method::cfar) cv::meanStdDev(answers[frame].map, mean, sigma);
     Findings findings;
     for (std::size_t step = 0; step < scores.size(); ++step) {
       const auto threshold = static_cast<float>(mean[0] + kRocSteps[step] * sigma[0]);

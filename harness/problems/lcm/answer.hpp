@@ -27,7 +27,8 @@ std::vector<FrameAnswer> find_answers(const std::vector<Batch>& batches,
 std::map<std::string, double> figures_of(const Score& score);
 
 /// Those figures, and `k`, for a range of k.
-Curves roc_of(const std::vector<FrameAnswer>& answers, const std::vector<Findings>& truth);
+Curves roc_of(const std::vector<FrameAnswer>& answers, const std::vector<Findings>& truth,
+              Method method);
 
 /// The first frame, its map and its targets, for a figure.
 Curves picture_of(const Input& input, const FrameAnswer& answer);

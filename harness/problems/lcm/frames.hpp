@@ -1,18 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
-#include <vector>
 
 #include <opencv2/core.hpp>
 
 #include "lcm/packed_image.hpp"
 
 namespace voxpix::lcm {
-
-/// The images in a folder, by name, or else the path itself. Throws InvalidArgument if a folder
-/// holds none.
-std::vector<std::filesystem::path> list_frames(const std::filesystem::path& path);
 
 /// Frames of one size, below each other in one continuous image.
 struct Batch {
@@ -33,6 +27,7 @@ struct Batch {
       const auto* first = static_cast<const decltype(pixel)*>(data != nullptr ? data : pixels.data);
       return detail::packed_view(first, width(), height(), frames, memory);
     };
+    if (pixels.depth() == CV_32F) return use(view(float{}));
     return pixels.depth() == CV_8U ? use(view(std::uint8_t{})) : use(view(std::uint16_t{}));
   }
 };

@@ -9,6 +9,7 @@
 #include "files/image.hpp"
 #include "generators/infrared.hpp"
 #include "lcm/engine.hpp"
+#include "problems/lcm/variants.hpp"
 #include "real_data.hpp"
 
 namespace voxpix::lcm {
@@ -30,7 +31,9 @@ Input generate(const harness::Settings& settings) {
   std::vector<Findings> truth(frames);
 #pragma omp parallel for schedule(dynamic) if (frames > 1)
   for (int index = 0; index < frames; ++index) {
-    const datasets::InfraredFrame frame = datasets::generate_infrared(scene, seed + index);
+    datasets::InfraredScene own = scene;
+    if (index >= frames - settings.integer("empty_frames")) own.targets = 0;
+    const datasets::InfraredFrame frame = datasets::generate_infrared(own, seed + index);
     frame.image.copyTo(batch.frame(index).pixels);
     truth[index] = truth_of(frame.truth);
   }
@@ -38,7 +41,7 @@ Input generate(const harness::Settings& settings) {
 }
 
 void add_file(Input& input, const fs::path& image, const fs::path& mask) {
-  input.batches.push_back({datasets::read_unsigned_image(image)});
+  input.batches.push_back({datasets::read_infrared_image(image)});
   if (mask.empty()) return;
   const cv::Mat truth = datasets::read_unsigned_image(mask);
   if (truth.size() != input.batches.back().pixels.size()) {
@@ -59,26 +62,45 @@ Input load_sirst(const std::vector<std::string>& splits) {
   return input;
 }
 
+Input with_empty_frames(Input input) {
+  for (const fs::path& image : datasets::list_images(datasets::real_data("sirst_empty"))) {
+    add_file(input, image, {});
+    input.truth.emplace_back();
+  }
+  return input;
+}
+
 Input load_files(const fs::path& images, const fs::path& masks) {
   Input input;
-  for (const fs::path& image : list_frames(images)) {
+  for (const fs::path& image : datasets::list_images(images)) {
     add_file(input, image, fs::is_directory(masks) ? masks / image.filename() : masks);
   }
   return input;
 }
 
-}  // namespace
-
-Input load_input(const harness::Settings& settings) {
+Input load_counts(const harness::Settings& settings) {
   const std::string& source = settings.text("input");
   if (source == "sirst_test") return load_sirst({"test"});
+  if (source == "sirst_test_and_empty") return with_empty_frames(load_sirst({"test"}));
   if (source == "sirst_train_val") return load_sirst({"train", "val"});
   if (source == "files") return load_files(settings.text("images"), settings.text("masks"));
   return generate(settings);
 }
 
+}  // namespace
+
+Input load_input(const harness::Settings& settings) {
+  Input input = load_counts(settings);
+  if (settings.text("pixels") == "degrees") {
+    for (Batch& batch : input.batches) {
+      batch.pixels.convertTo(batch.pixels, CV_32F, batch.pixels.depth() == CV_8U ? 0.1 : 0.01, -20);
+    }
+  }
+  return input;
+}
+
 Parameters parameters_of(const harness::Settings& settings) {
-  Parameters parameters{settings.text("method") == "lcm" ? Method::lcm : Method::mpcm, {}};
+  Parameters parameters{method_named(settings.text("method")), {}};
   for (const double size : settings.numbers("cell_sizes")) {
     parameters.cell_sizes.push_back(static_cast<int>(size));
     if (parameters.cell_sizes.back() != size) {

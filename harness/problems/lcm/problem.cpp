@@ -17,22 +17,29 @@ std::vector<Axis> axes() {
   const std::vector<int> sizes = lcm::Parameters().cell_sizes;
   std::vector<Axis> all = {
       Axis::choice("input", "Where the frames come from",
-                   {"generated", "sirst_test", "sirst_train_val", "files"}),
+                   {"generated", "sirst_test", "sirst_test_and_empty", "sirst_train_val", "files"}),
       {"images", Kind::path, "", "For `files`: an image, or a folder of them"},
       {"masks", Kind::path, "", "For `files`, optional: their true masks, under the same names"},
-      Axis::choice("method", "The contrast measure", {"lcm", "mpcm"}),
+      Axis::choice("method", "The contrast measure", {"lcm", "mpcm", "cfar"}),
+      Axis::choice("pixels", "`degrees` turns the counts into floats", {"own", "degrees"}),
       {"cell_sizes", Kind::numbers, Numbers(sizes.begin(), sizes.end()), "Odd cell sizes", 1,
        lcm::kLargestCell},
-      {"k", Kind::number, 0.0, "The threshold, in sigmas; 0 for the method's default", 0, 1000},
+      {"k", Kind::number, 0.0,
+       "The threshold, in sigmas or times the clutter; 0 for the method's default", 0, 1000},
       {"min_pd", Kind::number, 0.7, "The share of true targets that another method must find", 0.01,
        1},
       {"max_fa_per_million", Kind::number, 500.0, "The false pixels in a million that it may mark",
        0, 1e5},
-      Axis::choice("outputs", "`map` adds a copy of the contrast map", {"targets", "map"}),
+      Axis::choice("outputs",
+                   "`map` adds a copy of the contrast map; `list` goes on to the host's list even "
+                   "when resident",
+                   {"targets", "map", "list"}),
       Axis::choice("curves", "What else to record", {"none", "roc", "picture"}),
       {"width", Kind::integer, 1.0 * scene.width, "Of a generated frame", 1, kMaxSide},
       {"height", Kind::integer, 1.0 * scene.height, "Of a generated frame", 1, kMaxSide},
       {"frames", Kind::integer, 1.0, "Generated frames in the batch", 1, lcm::detail::kMaxFrames},
+      {"empty_frames", Kind::integer, 0.0, "How many of them, the last, have no target", 0,
+       lcm::detail::kMaxFrames},
       {"bits", Kind::integer, 1.0 * scene.bits, "Of the generated sensor", 8, 16},
       {"clutter", Kind::number, scene.clutter, "The thickest cloud, in 8-bit levels", 0, 255},
       {"noise", Kind::number, scene.noise, "Sensor noise's sigma, in 8-bit levels", 0, 255},
@@ -44,14 +51,17 @@ std::vector<Axis> axes() {
       {"seed", Kind::integer, 1.0, "Of the generated frames", 0, 1e9},
   };
   restrict_axes(all,
-                {"width", "height", "frames", "bits", "clutter", "noise", "dead_pixels", "targets",
-                 "target_size", "target_contrast", "seed"},
+                {"width", "height", "frames", "empty_frames", "bits", "clutter", "noise",
+                 "dead_pixels", "targets", "target_size", "target_contrast", "seed"},
                 "input", {"generated"});
   return all;
 }
 
 void check(const Settings& settings) {
-  lcm::parameters_of(settings);
+  if (lcm::parameters_of(settings).method != lcm::Method::cfar &&
+      settings.text("pixels") == "degrees") {
+    throw InvalidArgument("of the methods, only cfar takes `degrees`");
+  }
   const std::string& input = settings.text("input");
   const double pixels =
       settings.number("width") * settings.number("height") * settings.number("frames");
@@ -69,7 +79,7 @@ void check(const Settings& settings) {
 }
 
 /// A clear sky, in which any method can find the targets. Then three shapes, one for each tuning of
-/// the `cuda` kernels, with both methods and pixel types.
+/// the `cuda` kernels, with LCM, MPCM and both pixel types. Then `cfar`, past one tile each way.
 std::vector<Settings> corner_cases() {
   const std::vector<Settings> shapes{
       {{{"width", 131.0}, {"height", 67.0}}},
@@ -88,6 +98,16 @@ std::vector<Settings> corner_cases() {
             {{"method", method}, {"bits", bits}, {"k", 2.0}, {"outputs", "map"}});
       }
     }
+  }
+  for (const Settings& pixels : std::vector<Settings>{
+           {}, {{{"bits", 14.0}, {"outputs", "list"}}}, {{{"pixels", "degrees"}}}}) {
+    cases.emplace_back(pixels).values.insert({{"method", "cfar"},
+                                              {"width", 267.0},
+                                              {"height", 131.0},
+                                              {"frames", 2.0},
+                                              {"targets", 300.0},
+                                              {"dead_pixels", 500.0},
+                                              {"outputs", "map"}});
   }
   return cases;
 }

@@ -78,7 +78,8 @@ Findings truth_of(const cv::Mat1b& mask) {
 Score& Score::operator+=(const Score& other) {
   for (const auto count :
        {&Score::true_targets, &Score::found, &Score::false_targets, &Score::false_pixels,
-        &Score::pixels, &Score::in_both, &Score::in_either}) {
+        &Score::pixels, &Score::in_both, &Score::in_either, &Score::frames, &Score::empty_frames,
+        &Score::false_targets_in_empty_frames}) {
     this->*count += other.*count;
   }
   return *this;
@@ -113,6 +114,9 @@ Score score_frame(const Findings& detected, const Findings& truth, double pixels
   score.true_targets = static_cast<double>(truth.targets.size());
   score.false_targets = static_cast<double>(sorted.size()) - score.found;
   score.pixels = pixels;
+  score.frames = 1;
+  score.empty_frames = truth.targets.empty() ? 1 : 0;
+  score.false_targets_in_empty_frames = score.empty_frames * score.false_targets;
   score.in_both = shared_pixels(detected.spans, truth.spans);
   score.in_either = area_of(sorted) + area_of(truth.targets) - score.in_both;
   return score;

@@ -34,6 +34,9 @@ struct Score {
   double pixels = 0;
   double in_both = 0;  // pixels, marked and true
   double in_either = 0;
+  double frames = 0;
+  double empty_frames = 0;  // that have no true target
+  double false_targets_in_empty_frames = 0;
 
   Score& operator+=(const Score& other);
 

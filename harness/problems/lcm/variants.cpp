@@ -15,7 +15,7 @@ using harness::Call;
 class LcmAdapter {
  public:
   static constexpr const char* kOperations = "lcm_bits,lcm_targets";
-  static constexpr const char* kParameters = "";
+  static constexpr const char* kParameters = "cfar,degrees";
   static constexpr bool kTakesHostArrays = true;
 
   LcmAdapter(const voxpix_variant& variant, const Call& call)
@@ -29,13 +29,15 @@ class LcmAdapter {
   }
 
   void run(const Call& call) {
-    call.with_input_image([&](auto frames) {
+    const auto detect = [&](auto frames) {
       if (stops_at_bits_)
         return detector_.mark(frames, {call.image<std::uint32_t>(1), call.data<float>(2)});
       auto* summary = call.data<TargetSummary>(1);
       for (const Detection& detection : detector_.detect(frames))
         *summary++ = TargetSummary(detection);
-    });
+    };
+    call.raw.arrays[0].type_code == VOXPIX_FLOAT ? detect(call.image<const float>(0))
+                                                 : call.with_input_image(detect);
     const int map = stops_at_bits_ ? 3 : 2;
     if (call.raw.array_count > map) detector_.copy_map(call.image<float>(map));
   }
@@ -55,6 +57,14 @@ TargetSummary::TargetSummary(const Detection& detection)
          12;
 }
 
+Method method_named(const std::string& name) {
+  return name == "lcm" ? Method::lcm : name == "mpcm" ? Method::mpcm : Method::cfar;
+}
+
+void require_method(const harness::Variant& variant, Method method) {
+  if (method == Method::cfar) variant.require("cfar", "that method; it has lcm and mpcm");
+}
+
 Detector make_detector(const voxpix_variant& variant, const Parameters& parameters,
                        const Execution& execution) {
   if (const auto chosen = harness::public_execution(variant, execution))
@@ -68,9 +78,13 @@ const std::vector<harness::Variant>& variants() {
     Variant opencv =
         built_in<LcmAdapter>("opencv", Role::peer, Processor::threaded, make_opencv_engine);
     opencv.about = "written by us from OpenCV's calls, since OpenCV has no LCM";
-    return with_our_variants<LcmAdapter, detail::EngineFactory>(
+    auto found = with_our_variants<LcmAdapter, detail::EngineFactory>(
         VOXPIX_IF_PCL_GPU(detail::make_pcl_gpu), VOXPIX_IF_CUDA(detail::make_thrust),
         {256, 64, 128, 512}, {opencv});
+    for (Variant& variant : found) {
+      if (variant.is_port || variant.role == Role::peer) variant.parameters = {};
+    }
+    return found;
   }();
   return all;
 }

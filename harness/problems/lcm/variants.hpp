@@ -10,6 +10,9 @@ namespace voxpix::lcm {
 detail::EngineFactory make_opencv_engine;
 
 const std::vector<harness::Variant>& variants();
+Method method_named(const std::string& name);
+/// Throws Unavailable unless the variant has that method of ours.
+void require_method(const harness::Variant& variant, Method method);
 Detector make_detector(const voxpix_variant& variant, const Parameters& parameters,
                        const Execution& execution);
 

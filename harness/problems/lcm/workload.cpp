@@ -5,6 +5,7 @@
 #include "lcm/formulas.hpp"
 #include "problems/hash.hpp"
 #include "problems/lcm/judge.hpp"
+#include "problems/lcm/variants.hpp"
 
 namespace voxpix::lcm {
 namespace {
@@ -32,7 +33,9 @@ class LcmWorkload final : public harness::Workload {
   /// Where it computes, a variant of ours stops at the bit array, and from the host it goes on to
   /// the targets.
   Task task(const harness::Variant& variant, harness::Placement placement) override {
-    const char* exact = placement == harness::Placement::resident ? "lcm_bits" : "lcm_targets";
+    const bool stops_at_bits =
+        placement == harness::Placement::resident && settings_.text("outputs") != "list";
+    const char* exact = stops_at_bits ? "lcm_bits" : "lcm_targets";
     Task task{variant.choose({exact, "lcm"}, "gives no mask"),
               {},
               settings_.only({"method", "cell_sizes"})};
@@ -41,6 +44,10 @@ class LcmWorkload final : public harness::Workload {
     task.calls = input_.batches.size();
     task.placement = placement;
     task.has_tolerance = task.operation == "lcm";
+    if (!task.has_tolerance) require_method(variant, parameters_.method);
+    const auto has_floats = [](const Batch& batch) { return batch.pixels.depth() == CV_32F; };
+    if (std::any_of(input_.batches.begin(), input_.batches.end(), has_floats))
+      variant.require("degrees", "frames of floats");
     if (task.has_tolerance && !(bar().pd > 0)) {
       throw Unavailable(
           "another method is judged by the targets that it finds, and here the reference finds "
@@ -75,6 +82,7 @@ class LcmWorkload final : public harness::Workload {
       add(ArraySpec::of<float>(Content::output, {1, batch.frames}), true);
     } else {
       add(ArraySpec::of<double>(Content::output, {batch.frames, 3}), true);
+      task.arrays.back().stays_on_host = true;
     }
     if (settings_.text("outputs") == "map") add(ArraySpec::of<float>(Content::output, shape), true);
   }
@@ -133,7 +141,8 @@ class LcmWorkload final : public harness::Workload {
 
   const Curves& curves() {
     if (!curves_.empty()) return curves_;
-    if (settings_.text("curves") == "roc") curves_ = roc_of(answers(), input_.truth);
+    if (settings_.text("curves") == "roc")
+      curves_ = roc_of(answers(), input_.truth, parameters_.method);
     if (settings_.text("curves") == "picture") curves_ = picture_of(input_, answers().front());
     return curves_;
   }
@@ -144,10 +153,12 @@ class LcmWorkload final : public harness::Workload {
     // products, 3 minima, the scale and the maximum. The moments and the comparison take 4 in all.
     const double a_size = parameters_.method == Method::lcm ? 20 : 21;
     const double sizes = std::bitset<32>(detail::CellSizes(parameters_).members).count();
+    // cfar takes 17 to repair a pixel, 3 to mark it, and 52 for each block of four.
+    const double a_pixel = parameters_.method == Method::cfar ? 33 : a_size * sizes + 4;
     harness::Work work;
     for (const Batch& batch : input_.batches) {
       work.bytes += batch.bytes() + 4.0 * words_a_row(batch.width()) * batch.pixels.rows;
-      work.operations += (a_size * sizes + 4) * batch.pixels.total();
+      work.operations += a_pixel * batch.pixels.total();
     }
     work.link_bytes = work.bytes;
     return work;

@@ -68,6 +68,16 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(
 }
 
 inline void __syncthreads() { emulator::sync_block(); }
+inline int __syncthreads_or(bool vote) {
+  __shared__ int votes;
+  votes = 0;
+  __syncthreads();
+  votes |= vote ? 1 : 0;
+  __syncthreads();
+  const int any = votes;
+  __syncthreads();
+  return any;
+}
 inline void __syncwarp() { emulator::exchange_in_warp(0); }
 inline void __threadfence_system() {}
 [[noreturn]] inline void __trap() { std::abort(); }
@@ -141,6 +151,12 @@ inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
   for (int at = 0; at < 4; ++at)
     picked |= (bytes >> 8 * (selectors >> 4 * at & 7) & 0xff) << 8 * at;
   return picked;
+}
+inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned by) {
+  return (std::uint64_t{high} << 32 | low) >> by % 32;
+}
+inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) {
+  return (std::uint64_t{high} << 32 | low) << by % 32 >> 32;
 }
 inline int __dp4a(int a, int b, int sum) {
   for (int at = 0; at < 32; at += 8) {

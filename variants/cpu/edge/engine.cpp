@@ -4,7 +4,7 @@
 
 #include "common/headroom.hpp"
 #include "cpu/edge/bit_planes.hpp"
-#include "cpu/edge/rows.hpp"
+#include "cpu/edge/blur.hpp"
 #include "cpu/threads.hpp"
 #include "edge/gradient.hpp"
 #include "engines.hpp"
@@ -47,7 +47,7 @@ void compute_maps(const Job<Pixel>& job, Norm norm, Band band) {
   const auto image = job.image.frame(band.frame);
   for (int y = band.top; y < band.bottom; ++y) {
     for (int x = 0; x < image.width; ++x) {
-      write_maps(job.maps, x, y, band.frame, gradient_at(image, x, y), norm);
+      write_maps(job.maps, x, y, band.frame, strongest_gradient_at(image, x, y, norm), norm);
     }
   }
 }
@@ -58,7 +58,7 @@ class Cpu final : public EngineFor<Cpu> {
       : EngineFor(parameters), scratch_(voxpix::detail::thread_count(execution)) {}
 
   template <class Pixel>
-  void run(const Job<Pixel>& job) {
+  void run(Job<Pixel> job) {
     check_job_on_host(job);
     const auto& image = job.image;
     const Thresholds thresholds = thresholds_for<Pixel>(parameters_);
@@ -68,6 +68,7 @@ class Cpu final : public EngineFor<Cpu> {
     const Bands bands(image.height, image.frames, threads());
     const int parts = std::min(threads(), bands.count());
 
+    if (parameters_.blur != 0) job.image = blurred(job, bands, parts);
     std::atomic<int> next_band{0};
     parallel_parts(parts, threads(), [&](int part) {
       scratch_[part].resize(row_scratch_size<Pixel>(image.width));
@@ -98,7 +99,32 @@ class Cpu final : public EngineFor<Cpu> {
   int threads() const { return static_cast<int>(scratch_.size()); }
 
   template <class Pixel>
+  ImageView<const Pixel> blurred(const Job<Pixel>& job, const Bands& bands, int parts) {
+    const auto& image = job.image;
+    blurred_.resize(std::max(blurred_.size(), image.pixels() * sizeof(Pixel)));
+    const ImageView<Pixel> room{reinterpret_cast<Pixel*>(blurred_.data()),
+                                image.width,
+                                image.height,
+                                image.row_bytes(),
+                                Memory::host,
+                                image.frames,
+                                image.row_bytes() * image.height};
+    parallel_parts(parts, threads(), [&](int part) {
+      scratch_[part].resize(row_scratch_size<Pixel>(image.width));
+      const int end = bands.first_of(part + 1, parts);
+      for (int index = bands.first_of(part, parts); index < end; ++index) {
+        blur_band(job, parameters_.blur, bands[index], bytes_of(room), scratch_[part]);
+      }
+    });
+    return room;
+  }
+
+  template <class Pixel>
   void make_room(const ImageSize& size) {
+    if (parameters_.blur != 0) {
+      voxpix::detail::reserve_with_headroom(blurred_,
+                                            sizeof(Pixel) * size.width * size.height * size.frames);
+    }
     for (RowScratch& scratch : scratch_) {
       voxpix::detail::reserve_with_headroom(scratch, row_scratch_size<Pixel>(size.width));
     }
@@ -109,6 +135,7 @@ class Cpu final : public EngineFor<Cpu> {
 
   std::vector<RowScratch> scratch_;  // one for each thread
   BitPlanes planes_;
+  std::vector<std::byte> blurred_;
 };
 
 }  // namespace

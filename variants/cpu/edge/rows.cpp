@@ -1,6 +1,7 @@
 #include "cpu/edge/rows.hpp"
 
 #include <algorithm>
+#include <array>
 
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
 #undef HWY_TARGET_INCLUDE
@@ -21,7 +22,7 @@ class Window {
   Window(ImageView<const Pixel> image, Norm norm, int top, RowScratch& scratch)
       : image_(image), norm_(norm), y_(top - 2) {
     auto* next = reinterpret_cast<std::byte*>(scratch.data());
-    carve(pixels_, next);
+    for (auto& channel : pixels_) carve(channel, next);
     carve(magnitudes_, next);
     carve(directions_, next);
     read_row(top - 2);
@@ -41,7 +42,10 @@ class Window {
     Lane* magnitudes = magnitudes_.below;
     auto* directions = directions_.below;
     for (int x = 0; x < width; x += kWordBits) {
-      find_gradients(pixels + x, norm_, magnitudes + x, directions + x);
+      find_gradients(pixels[0] + x, norm_, magnitudes + x, directions + x);
+      for (int channel = 1; channel < kChannels<Pixel>; ++channel) {
+        keep_stronger(pixels[channel] + x, norm_, magnitudes + x, directions + x);
+      }
     }
     magnitudes[-1] = 0;
     std::fill(magnitudes + width, magnitudes + padded_width(image_.width) - kWordBits, 0);
@@ -62,16 +66,23 @@ class Window {
   /// The copy has the border replicated, and can be read in whole words.
   void read_row(int y) {
     const Pixel* row = image_.row(std::clamp(y, 0, image_.height - 1));
-    pixels_.roll();
-    std::copy_n(row, image_.width, pixels_.below);
-    pixels_.below[-1] = row[0];
-    pixels_.below[image_.width] = row[image_.width - 1];
+    for (auto& channel : pixels_) channel.roll();
+    if constexpr (kChannels<Pixel> == 1) {
+      std::copy_n(row, image_.width, pixels_[0].below);
+    } else {
+      split_channels(channels_of(row), image_.width, pixels_[0].below, pixels_[1].below,
+                     pixels_[2].below);
+    }
+    for (auto& channel : pixels_) {
+      channel.below[-1] = channel.below[0];
+      channel.below[image_.width] = channel.below[image_.width - 1];
+    }
   }
 
   ImageView<const Pixel> image_;
   Norm norm_;
   int y_;  // of the newest gradients
-  Rows<Pixel> pixels_{};
+  std::array<Rows<Channel<Pixel>>, kChannels<Pixel>> pixels_{};
   Rows<Lane> magnitudes_{};
   Rows<DirectionLane<Lane>> directions_{};
 };
@@ -103,18 +114,24 @@ HWY_INLINE void suppress(const Job<Pixel>& job, const Thresholds& thresholds, Ba
   }
 }
 
-void suppress_8(const Job<std::uint8_t>& job, const Thresholds& thresholds, Band band, BitRows bits,
-                RowScratch& scratch) {
-  if (thresholds.norm == Norm::l1) {
-    suppress<std::uint8_t, std::int16_t>(job, thresholds, band, bits, scratch);
-  } else {
-    suppress<std::uint8_t, std::int32_t>(job, thresholds, band, bits, scratch);
+template <class Pixel>
+void suppress_if_given(const AnyJob& any, const Thresholds& thresholds, Band band, BitRows bits,
+                       RowScratch& scratch) {
+  const auto* job = std::get_if<Job<Pixel>>(&any);
+  if (job == nullptr) return;
+  if (sizeof(Channel<Pixel>) == 2 || thresholds.norm == Norm::l2) {
+    suppress<Pixel, Magnitude<Pixel>>(*job, thresholds, band, bits, scratch);
+  } else if constexpr (sizeof(Channel<Pixel>) == 1) {
+    suppress<Pixel, std::int16_t>(*job, thresholds, band, bits, scratch);
   }
 }
 
-void suppress_16(const Job<std::uint16_t>& job, const Thresholds& thresholds, Band band,
-                 BitRows bits, RowScratch& scratch) {
-  suppress<std::uint16_t, std::int64_t>(job, thresholds, band, bits, scratch);
+void suppress_rows(const AnyJob& job, const Thresholds& thresholds, Band band, BitRows bits,
+                   RowScratch& scratch) {
+  suppress_if_given<std::uint8_t>(job, thresholds, band, bits, scratch);
+  suppress_if_given<std::uint16_t>(job, thresholds, band, bits, scratch);
+  suppress_if_given<Colour<std::uint8_t>>(job, thresholds, band, bits, scratch);
+  suppress_if_given<Colour<std::uint16_t>>(job, thresholds, band, bits, scratch);
 }
 
 void expand_rows(BitRows bits, Band band, ImageView<std::uint8_t> edges) {
@@ -132,18 +149,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace voxpix::edge::detail {
 
-HWY_EXPORT(suppress_8);
-HWY_EXPORT(suppress_16);
+HWY_EXPORT(suppress_rows);
 HWY_EXPORT(expand_rows);
 
-void suppress_band(const Job<std::uint8_t>& job, const Thresholds& thresholds, Band band,
-                   BitRows bits, RowScratch& scratch) {
-  HWY_DYNAMIC_DISPATCH(suppress_8)(job, thresholds, band, bits, scratch);
-}
-
-void suppress_band(const Job<std::uint16_t>& job, const Thresholds& thresholds, Band band,
-                   BitRows bits, RowScratch& scratch) {
-  HWY_DYNAMIC_DISPATCH(suppress_16)(job, thresholds, band, bits, scratch);
+void suppress_band(const AnyJob& job, const Thresholds& thresholds, Band band, BitRows bits,
+                   RowScratch& scratch) {
+  HWY_DYNAMIC_DISPATCH(suppress_rows)(job, thresholds, band, bits, scratch);
 }
 
 void expand_band(BitRows bits, Band band, ImageView<std::uint8_t> edges) {

@@ -41,15 +41,13 @@ using RowScratch = std::vector<CacheLine>;
 
 template <class Pixel>
 constexpr std::size_t row_scratch_size(int width) {
-  constexpr std::size_t kBytesOfPixel = (1 + 4 + 2) * sizeof(Pixel);
+  constexpr std::size_t kBytesOfPixel = sizeof(Pixel) + (4 + 2) * sizeof(Channel<Pixel>);
   return 3 * kBytesOfPixel * padded_width(width) / sizeof(CacheLine);
 }
 
 /// Finds a band's survivors. With one threshold they go to the job's edges, and with two to `bits`.
-void suppress_band(const Job<std::uint8_t>& job, const Thresholds& thresholds, Band band,
-                   BitRows bits, RowScratch& scratch);
-void suppress_band(const Job<std::uint16_t>& job, const Thresholds& thresholds, Band band,
-                   BitRows bits, RowScratch& scratch);
+void suppress_band(const AnyJob& job, const Thresholds& thresholds, Band band, BitRows bits,
+                   RowScratch& scratch);
 
 /// Writes a band's bits of `edges` as bytes.
 void expand_band(BitRows bits, Band band, ImageView<std::uint8_t> edges);

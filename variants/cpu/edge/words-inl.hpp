@@ -112,6 +112,30 @@ HWY_INLINE void find_gradients(Rows<std::uint16_t> pixels, Norm norm,
   }
 }
 
+/// Takes another channel's gradients where they are stronger.
+template <class Channel, class Lane>
+HWY_INLINE void keep_stronger(Rows<Channel> pixels, Norm norm, Lane* HWY_RESTRICT magnitudes,
+                              DirectionLane<Lane>* HWY_RESTRICT directions) {
+  HWY_ALIGN Lane other_magnitudes[kWordBits];
+  HWY_ALIGN DirectionLane<Lane> other_directions[kWordBits];
+  find_gradients(pixels, norm, other_magnitudes, other_directions);
+  for (int x = 0; x < kWordBits; ++x) {
+    const DirectionLane<Lane> takes = other_magnitudes[x] > magnitudes[x] ? -1 : 0;
+    directions[x] ^= (directions[x] ^ other_directions[x]) & takes;
+    magnitudes[x] = std::max(magnitudes[x], other_magnitudes[x]);
+  }
+}
+
+template <class T>
+HWY_INLINE void split_channels(const T* HWY_RESTRICT row, int width, T* HWY_RESTRICT first,
+                               T* HWY_RESTRICT second, T* HWY_RESTRICT third) {
+  for (int x = 0; x < width; ++x, row += 3) {
+    first[x] = row[0];
+    second[x] = row[1];
+    third[x] = row[2];
+  }
+}
+
 /// The bits of `test(d, x)` for all 64 pixels.
 template <class Lane, class Test>
 HWY_INLINE Word word_of(Test test) {

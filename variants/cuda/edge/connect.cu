@@ -1,14 +1,16 @@
 #include <cooperative_groups.h>
 
 #include "cuda/edge/expand.cuh"
-#include "cuda/edge/union_find.cuh"
 #include "cuda/launch.hpp"
 #include "cuda/ptx.cuh"
+#include "cuda/union_find.cuh"
 
 // Finishes hysteresis in three passes, however long and winding the weak edges are. The nodes of
-// the union-find are the runs of weak pixels in each word.
+// the union-find are the runs of weak pixels in each word, and its sink is the edges.
 namespace voxpix::edge::detail {
 namespace {
+
+using device::UnionFind;
 
 constexpr int kBlock = 1024;
 
@@ -67,7 +69,7 @@ __device__ void join_neighbours(const Hysteresis& hysteresis, const Slice& slice
       for_each_run(weak & touched,
                    [&](Bits part) { sets.join(node, node_of(slice.word + offset, weak, part)); });
     };
-    if (run & near_edges) sets.join(node, UnionFind::kEdges);
+    if (run & near_edges) sets.join(node, UnionFind::kSink);
     join(above.centre, -1, widen(run));
     join(above.left, -next_column - 1, run << 63);
     join(above.right, next_column - 1, run >> 63);
@@ -98,7 +100,7 @@ __device__ unsigned connected_bits(const Hysteresis& hysteresis, int word, int s
   const Bits weak = weak_bits(hysteresis.words[word]);
   Bits gained = 0;
   for_each_run(weak & mask_of(slice), [&](Bits run) {
-    if (sets.root(node_of(word, weak, run)) == UnionFind::kEdges) gained |= run;
+    if (sets.root(node_of(word, weak, run)) == UnionFind::kSink) gained |= run;
   });
   return gained >> slice * kSliceWidth;
 }

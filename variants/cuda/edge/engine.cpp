@@ -1,7 +1,6 @@
 #include "cuda/edge/engine.hpp"
 
-#include <type_traits>
-
+#include "cpu/threads.hpp"
 #include "engines.hpp"
 
 namespace voxpix::edge::detail {
@@ -9,32 +8,40 @@ namespace voxpix::edge::detail {
 using voxpix::detail::ImageSize;
 
 CudaEngine::CudaEngine(const Parameters& parameters, const Execution& execution, Suppress* suppress)
-    : EngineFor(parameters), suppress_(suppress), block_(execution.block), queue_(execution) {
+    : Engine(parameters),
+      suppress_(suppress),
+      block_(execution.block),
+      queue_(execution),
+      staging_(queue_, voxpix::detail::thread_count(execution)) {
   const auto call = queue_.begin_call();
   starts_early_ = kernels_can_start_early();
 }
 
-template <class Pixel>
-void CudaEngine::run(const Job<Pixel>& job) {
+void CudaEngine::detect(const AnyJob& any) {
   const auto call = queue_.begin_call();
-  staging_.run(job, [&](const Job<Pixel>& resident) { queue_kernels(resident); });
+  std::visit([this](const auto& job) { run(job); }, any);
 }
 
-template void CudaEngine::run(const Job<std::uint8_t>&);
-template void CudaEngine::run(const Job<std::uint16_t>&);
+template <class Pixel>
+void CudaEngine::run(const Job<Pixel>& job) {
+  const Thresholds thresholds = thresholds_for<Pixel>(parameters_);
+  const int reach = thresholds.need_hysteresis() ? job.image.height : 2 + parameters_.blur / 2;
+  staging_.run(job, reach,
+               [&](const Job<Pixel>& resident) { queue_kernels(resident, thresholds); });
+}
 
 template <class Pixel>
-void CudaEngine::queue_kernels(const Job<Pixel>& job) {
+void CudaEngine::queue_kernels(Job<Pixel> job, const Thresholds& thresholds) {
   const KernelSettings settings{queue_.stream(), block_, queue_.multiprocessors(), starts_early_};
-  const Thresholds thresholds = thresholds_for<Pixel>(parameters_);
-  const Hysteresis hysteresis = thresholds.need_hysteresis()
-                                    ? reserve_hysteresis(voxpix::detail::size_of(job.edges))
-                                    : Hysteresis{};
-  if constexpr (std::is_same_v<Pixel, std::uint8_t>) {
-    suppress_(job, thresholds, hysteresis, settings);
-  } else {
-    suppress_in_tiles(job, thresholds, hysteresis, settings);
+  const ImageSize size = voxpix::detail::size_of(job.image);
+  const Hysteresis hysteresis =
+      thresholds.need_hysteresis() ? reserve_hysteresis(size) : Hysteresis{};
+  if (parameters_.blur != 0) {
+    const auto room = blurred_.reserve<Pixel>(size.width, size.height, size.frames);
+    blur_image(job, parameters_.blur, bytes_of(room), settings);
+    job.image = room;
   }
+  suppress_(job, thresholds, hysteresis, settings);
   if (thresholds.need_hysteresis()) {
     flood_edges(hysteresis, job.edges.frames, settings);
     finish_edges(job.edges, hysteresis, settings);
@@ -45,6 +52,7 @@ void CudaEngine::queue_kernels(const Job<Pixel>& job) {
 void CudaEngine::reserve(const ImageSize& size) {
   const auto call = queue_.begin_call(device::Queue::Sizing::exact);
   staging_.reserve(size);
+  if (parameters_.blur != 0) blurred_.reserve<std::uint16_t>(size.width, size.height, size.frames);
   if (thresholds_for<std::uint16_t>(parameters_).need_hysteresis()) reserve_hysteresis(size);
 }
 

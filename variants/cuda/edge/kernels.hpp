@@ -37,7 +37,7 @@ struct Hysteresis {
 
 // The threads of a block, unless the Execution names a number.
 constexpr int kStripBlock = 256;
-constexpr int kPlainBlock = 256;  // for tiles, and for a thread to each pixel
+constexpr int kPlainBlock = 256;  // for a thread to each pixel
 
 struct KernelSettings {
   Stream stream;
@@ -51,12 +51,17 @@ struct KernelSettings {
 /// Whether the card, and the code that it runs, let kernels start early.
 bool kernels_can_start_early();
 
-// Both fill the words or, if there are none, write the edges.
-void suppress_in_strips(const Job<std::uint8_t>& job, const Thresholds& thresholds,
-                        const Hysteresis& hysteresis, const KernelSettings& settings);
-template <class Pixel>
-void suppress_in_tiles(const Job<Pixel>& job, const Thresholds& thresholds,
-                       const Hysteresis& hysteresis, const KernelSettings& settings);
+void blur_image(const AnyJob& job, int size, ImageView<std::byte> blurred,
+                const KernelSettings& settings);
+
+/// Fills the words or, if there are none, writes the edges.
+using Suppress = void(const AnyJob&, const Thresholds&, const Hysteresis&, const KernelSettings&);
+
+/// In half precision for 8-bit grey, and in integers for the rest.
+Suppress suppress_in_strips, suppress_in_integer_strips;
+
+/// The height of a strip, when there are that many columns of them in all frames.
+int rows_of_strip(int columns_of_strips, int height, int multiprocessors);
 
 /// Adds the weak edges that a bounded effort reaches, which in most images is all.
 void flood_edges(const Hysteresis& hysteresis, int frames, const KernelSettings& settings);
@@ -65,7 +70,10 @@ void flood_edges(const Hysteresis& hysteresis, int frames, const KernelSettings&
 void finish_edges(ImageView<std::uint8_t> edges, const Hysteresis& hysteresis,
                   const KernelSettings& settings);
 
-template <class Pixel>
-void compute_maps(const Job<Pixel>& job, Norm norm, const KernelSettings& settings);
+void compute_maps(const AnyJob& job, Norm norm, const KernelSettings& settings);
+
+/// Writes a bit for each pixel of `edges`, whose rows are aligned to 16 bytes. The rows of bits are
+/// padded to whole words of 64, and have no gaps.
+void pack_edges(ImageView<const std::uint8_t> edges, std::uint32_t* bits, Stream stream);
 
 }  // namespace voxpix::edge::detail

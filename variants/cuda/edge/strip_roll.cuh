@@ -100,6 +100,8 @@ __device__ void roll_down(const Strips& strips, int x, int top, int rows, int fr
         word_byte[offsetof(EdgeWord, survivors)] = survivor_bits;
         word_byte[offsetof(EdgeWord, edges)] = edge_bits;
       }
+    } else if constexpr (kAccess == Access::shifted) {
+      write_shifted(output, survivors, x, is_halo ? -kLanePixels : strips.image.width - x);
     } else {
       write_word<kAccess>(output, survivors, to_write);
     }

@@ -10,15 +10,16 @@
 namespace voxpix::edge::detail {
 
 enum class Access {
-  words,   // every lane's bytes are one aligned word
-  ragged,  // or the start of one, which is taken in pieces of 4, 2 and 1 bytes
-  bytes,   // nothing is aligned
+  words,    // every lane's bytes are one aligned word
+  ragged,   // or the start of one, which is taken in pieces of 4, 2 and 1 bytes
+  shifted,  // nothing is aligned, so whole words of 4 are taken, and their bytes shifted
 };
 
 /// A row's loads, left as they arrive so that they can be in flight while others are worked on.
 struct LoadedRow {
   uint2 word;
-  unsigned odd_byte;  // of a ragged word
+  unsigned rest;   // a ragged word's odd byte, or the end of a shifted one
+  unsigned shift;  // in bits
 };
 
 /// Reads a frame with its border replicated on all sides.
@@ -39,13 +40,23 @@ class RowReader {
       return slot(i) + 0x10U * slot(i + 1) + 0x100U * slot(i + 4) + 0x1000U * slot(i + 5);
     };
     selectors_ = {four(0), four(2)};
+    is_interior_ = start >= 4 && start + 12 <= image.width;
+    is_dense_ = image.pitch == image.row_bytes() && image.width >= 12;
   }
 
   /// `y` may lie below the frame, but not above.
   __device__ LoadedRow load(int y) const {
     const std::uint8_t* bytes = top_ + static_cast<unsigned>(min(y, last_y_)) * pitch_;
     LoadedRow row{};
-    if constexpr (kAccess == Access::bytes) {
+    if constexpr (kAccess == Access::shifted) {
+      // The three words may reach past the row's ends only into other rows of the frame.
+      if (is_interior_ || (is_dense_ && y > 0 && y < last_y_)) {
+        const unsigned skipped = reinterpret_cast<std::uintptr_t>(bytes) % 4;
+        bytes -= skipped;
+        return {{load<unsigned>(bytes), load<unsigned>(bytes + 4)},
+                load<unsigned>(bytes + 8),
+                8 * skipped};
+      }
       VOXPIX_UNROLL
       for (int i = 0; i < kLanePixels; ++i) {
         if (i < count_)
@@ -55,14 +66,17 @@ class RowReader {
       if (count_ == kLanePixels) row.word = load<uint2>(bytes);
       if (count_ & 4) row.word.x = load<unsigned>(bytes);
       if (count_ & 2) row.word.y = load<std::uint16_t>(bytes + (count_ & 4));
-      if (count_ & 1) row.odd_byte = load<std::uint8_t>(bytes + count_ - 1);
+      if (count_ & 1) row.rest = load<std::uint8_t>(bytes + count_ - 1);
     }
     return row;
   }
 
   __device__ PairedBytes pair_up(const LoadedRow& row) const {
-    const unsigned high = row.word.y + (row.odd_byte << 16);
-    return {permute(row.word.x, high, selectors_.x), permute(row.word.x, high, selectors_.y)};
+    constexpr bool kShifts = kAccess == Access::shifted;
+    const unsigned low = kShifts ? __funnelshift_r(row.word.x, row.word.y, row.shift) : row.word.x;
+    const unsigned high =
+        kShifts ? __funnelshift_r(row.word.y, row.rest, row.shift) : row.word.y + (row.rest << 16);
+    return {permute(low, high, selectors_.x), permute(low, high, selectors_.y)};
   }
 
  private:
@@ -82,19 +96,32 @@ class RowReader {
   int last_y_;
   int count_;
   uint2 selectors_;
+  bool is_interior_;
+  bool is_dense_;
 };
+
+/// Each lane writes from the last aligned address before its own, and so begins with up to three
+/// bytes of the lane before it. `room` is the row's pixels from `x` on.
+__device__ inline void write_shifted(std::uint8_t* bytes, uint2 word, int x, int room) {
+  const int shift = reinterpret_cast<std::uintptr_t>(bytes) % 4;
+  const unsigned low = __funnelshift_l(from_previous_lane(word.y), word.x, 8 * shift);
+  const unsigned high = __funnelshift_l(word.x, word.y, 8 * shift);
+  bytes -= shift;
+  if (x >= shift && room + shift >= kLanePixels) {
+    reinterpret_cast<unsigned*>(bytes)[0] = low;
+    reinterpret_cast<unsigned*>(bytes)[1] = high;
+  } else if (room + shift > 0) {
+    VOXPIX_UNROLL
+    for (int i = 0; i < kLanePixels; ++i) {
+      if (x + i >= shift && i < room + shift) bytes[i] = (i < 4 ? low : high) >> (i % 4 * 8);
+    }
+  }
+}
 
 /// Writes the first `count` of a word's bytes, from 0 to 8.
 template <Access kAccess>
 __device__ void write_word(std::uint8_t* bytes, uint2 word, int count) {
-  if constexpr (kAccess == Access::bytes) {
-    VOXPIX_UNROLL
-    for (int i = 0; i < kLanePixels; ++i) {
-      if (i < count) bytes[i] = (i < 4 ? word.x : word.y) >> (i % 4 * 8);
-    }
-  } else if (count == kLanePixels) {
-    *reinterpret_cast<uint2*>(bytes) = word;
-  }
+  if (count == kLanePixels) *reinterpret_cast<uint2*>(bytes) = word;
   if constexpr (kAccess == Access::ragged) {
     const unsigned rest = count & 4 ? word.y : word.x;
     if (count & 4) *reinterpret_cast<unsigned*>(bytes) = word.x;

@@ -26,7 +26,7 @@ __global__ void __launch_bounds__(kMaxBlock) edge_strips(const __grid_constant__
   const int x = column * kStripWidth + (lane_index() - 1) * kLanePixels;
   const int top = strip % columns.down * columns.rows;
   if (!strips.aligned) {
-    roll_down<kNorm, kHysteresis, Access::bytes>(strips, x, top, columns.rows, frame);
+    roll_down<kNorm, kHysteresis, Access::shifted>(strips, x, top, columns.rows, frame);
   } else if (is_ragged) {
     roll_down<kNorm, kHysteresis, Access::ragged>(strips, x, top, columns.rows, frame);
   } else {
@@ -44,6 +44,8 @@ bool is_aligned(ImageView<const std::uint8_t> view) {
   return (address | view.pitch | view.frame_stride) % kLanePixels == 0;
 }
 
+}  // namespace
+
 /// Tall strips spend less on their four rows of halo, and short ones keep more warps busy. These
 /// are the shortest that take the fewest rounds of the card.
 int rows_of_strip(int columns_of_strips, int height, int multiprocessors) {
@@ -55,14 +57,18 @@ int rows_of_strip(int columns_of_strips, int height, int multiprocessors) {
   return std::max(divide_up(height, down), 2);
 }
 
-}  // namespace
-
-void suppress_in_strips(const Job<std::uint8_t>& job, const Thresholds& thresholds,
+void suppress_in_strips(const AnyJob& any, const Thresholds& thresholds,
                         const Hysteresis& hysteresis, const KernelSettings& settings) {
+  if (!std::holds_alternative<Job<std::uint8_t>>(any)) {
+    return suppress_in_integer_strips(any, thresholds, hysteresis, settings);
+  }
+  const auto& job = std::get<Job<std::uint8_t>>(any);
   const auto& image = job.image;
-  // Strips reach to the end of the last word, which needs its zeros.
-  const int across = divide_up(std::max(image.width, hysteresis.columns * kWordWidth), kStripWidth);
-  const bool aligned = is_aligned(image) && is_aligned(job.edges);
+  const bool has_words = thresholds.need_hysteresis();
+  const bool aligned = is_aligned(image) && (has_words || is_aligned(job.edges));
+  // Strips reach to the end of the last word, which needs its zeros, or of the last shifted bytes.
+  const int width = has_words ? hysteresis.columns * kWordWidth : image.width + (aligned ? 0 : 3);
+  const int across = divide_up(width, kStripWidth);
   const bool has_ragged = aligned && image.width % kLanePixels != 0;
   const int whole = has_ragged ? std::max(image.width - kLanePixels, 0) / kStripWidth : across;
   // A ragged strip is slower, so it is cut shorter, and counts as one and a half.

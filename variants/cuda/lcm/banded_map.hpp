@@ -36,6 +36,8 @@ struct BandedMap {
     return values + band_start(frame, y) + (x / 4 * kBandRows + y % kBandRows) * 4 + x % 4;
   }
 
+  constexpr float at(int frame, int y, int x) const { return *value(frame, y, x); }
+
   /// `x` starts a run, and kRun equals `run`. The row's next run lies kBandRows floats on.
   template <int kRun>
   constexpr float* peak(int frame, unsigned y, unsigned x) const {

@@ -7,8 +7,6 @@
 namespace voxpix::lcm::detail {
 namespace {
 
-using voxpix::detail::divide_up;
-
 // kRun is the pixels that a thread takes along a row. A longer run shares more cell sums, and a
 // shorter one gives more threads. The launch bounds set the registers that a thread may have.
 struct Throughput {
@@ -45,23 +43,6 @@ Kernels<Pixel> kernels_with(Method method) {
           Constants::kBlock};
 }
 
-/// One thread a span.
-__global__ void peaks_kernel(BandedMap map, Span* spans, std::size_t count) {
-  const std::size_t index = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (index >= count) return;
-  const Span span = spans[index];
-  float peak = -FLT_MAX;
-  for (int x = span.begin; x < span.end; ++x) peak = fmaxf(peak, *map.value(span.frame, span.y, x));
-  spans[index].peak = peak;
-}
-
-/// One thread a pixel.
-__global__ void unband_kernel(BandedMap map, ImageView<float> rows) {
-  const int x = blockIdx.x * blockDim.x + threadIdx.x;
-  const int y = blockIdx.y * blockDim.y + threadIdx.y;
-  if (x < map.width && y < map.height) rows.row(y, blockIdx.z)[x] = *map.value(blockIdx.z, y, x);
-}
-
 }  // namespace
 
 template <class Pixel>
@@ -73,16 +54,5 @@ Kernels<Pixel> Kernels<Pixel>::of(Method method, Tuning tuning) {
 
 template struct Kernels<std::uint8_t>;
 template struct Kernels<std::uint16_t>;
-
-void measure_peaks(const BandedMap& map, Span* spans, std::size_t count, Stream stream) {
-  constexpr std::size_t kBlock = 128;
-  device::Launch(divide_up(count, kBlock), kBlock, stream)
-      .run("peaks_kernel", peaks_kernel, map, spans, count);
-}
-
-void unband(const BandedMap& map, ImageView<float> rows, Stream stream) {
-  const dim3 grid(divide_up(rows.width, 32), divide_up(rows.height, 8), rows.frames);
-  device::Launch(grid, dim3(32, 8), stream).run("unband_kernel", unband_kernel, map, rows);
-}
 
 }  // namespace voxpix::lcm::detail

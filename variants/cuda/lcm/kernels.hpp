@@ -40,10 +40,4 @@ struct Kernels {
   int block;
 };
 
-/// Sets the peaks of spans in pinned memory.
-void measure_peaks(const BandedMap& map, Span* spans, std::size_t count, Stream stream);
-
-/// Writes the map row by row.
-void unband(const BandedMap& map, ImageView<float> rows, Stream stream);
-
 }  // namespace voxpix::lcm::detail

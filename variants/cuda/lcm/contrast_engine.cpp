@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <string>
 
-#include "cuda/image.hpp"
 #include "cuda/launch.hpp"
+#include "cuda/lcm/engine.hpp"
 #include "cuda/lcm/kernels.hpp"
 #include "engines.hpp"
 
@@ -14,71 +14,34 @@ using voxpix::detail::ImageSize;
 constexpr unsigned kTunedSizes = 1 << 3 | 1 << 5 | 1 << 7 | 1 << 9;
 constexpr int kStaticSharedBytes = 1024;
 
-class CudaEngine final : public Engine {
+/// LCM and MPCM.
+class ContrastEngine final : public CudaEngine<BandedMap> {
  public:
-  CudaEngine(const Parameters& parameters, const Execution& execution)
-      : method_(parameters.method),
+  ContrastEngine(const Parameters& parameters, const Execution& execution)
+      : CudaEngine(execution),
+        method_(parameters.method),
         sizes_(parameters),
         k_(k_of(parameters)),
-        block_(execution.block),
-        queue_(execution) {
+        block_(execution.block) {
     const auto call = queue_.begin_call();
     shared_limit_ = device::attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - kStaticSharedBytes;
     threads_on_multiprocessor_ = device::attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
   }
 
-  void mark(ImageView<const std::uint8_t> frames, const Marks& marks) override {
-    run(frames, marks);
-  }
-  void mark(ImageView<const std::uint16_t> frames, const Marks& marks) override {
-    run(frames, marks);
-  }
-
-  void measure_peaks(std::vector<Span>& spans) override {
-    const auto call = queue_.begin_call();
-    std::copy(spans.begin(), spans.end(), spans_.reserve(spans.size()));
-    detail::measure_peaks(map_, spans_.data(), spans.size(), queue_.stream());
-    queue_.wait();
-    std::copy_n(spans_.data(), spans.size(), spans.begin());
-  }
-
-  void copy_map(ImageView<float> map) override {
-    const auto call = queue_.begin_call();
-    if (map.memory == Memory::device) return unband(map_, map, queue_.stream());
-    queue_.refuse_capture("copying the map to host memory");
-    const ImageView<float> rows = rows_.output(map);
-    unband(map_, rows, queue_.stream());
-    device::copy_image(map, rows, queue_.stream());
-    queue_.wait();
-  }
-
-  void reserve(const ImageSize& size) override {
-    const auto call = queue_.begin_call(device::Queue::Sizing::exact);
-    reserve_map(size);
-    reserve_host_marks(size);
-    if (size.memory == Memory::host) {
-      frames_.reserve<std::uint16_t>(size.width, size.height, size.frames);
-    }
-  }
-
-  void set_stream(Stream stream) override { queue_.set_stream(stream); }
   std::size_t shared_bytes() const override { return shared_bytes_; }
 
  private:
-  template <class Pixel>
-  void run(ImageView<const Pixel> frames, const Marks& marks) {
-    const auto call = queue_.begin_call();
-    const bool marks_on_host = marks.bits.memory == Memory::host;
-    const bool uses_host = marks_on_host || frames.memory == Memory::host;
-    if (uses_host) queue_.refuse_capture("`detect`, or `mark` with a view in host memory,");
-    const Kernels<Pixel> kernels = fit(choose(frames));
-    const Marks resident =
-        marks_on_host ? reserve_host_marks(voxpix::detail::size_of(frames)) : marks;
-    launch_map(kernels, frames_.input(frames, queue_.stream()));
-    launch_threshold(kernels.threshold, resident);
-    if (marks_on_host) device::copy_image(marks.bits, resident.bits, queue_.stream());
-    if (uses_host) queue_.wait();
-    if (marks_on_host) std::copy_n(resident.thresholds, frames.frames, marks.thresholds);
+  void launch(const Frames& any, const Marks& marks) override {
+    visit_integers(any, [&](auto frames) {
+      const auto kernels = fit(choose(frames));
+      launch_map(kernels, frames_.on_device(frames));
+      launch_threshold(kernels.threshold, marks);
+    });
+  }
+
+  void reserve_stages(const ImageSize& size) override {
+    reserve_map(size);
+    if (size.memory == Memory::host) frames_.reserve<std::uint16_t>(size);
   }
 
   template <class Pixel>
@@ -116,12 +79,6 @@ class CudaEngine final : public Engine {
     return map;
   }
 
-  Marks reserve_host_marks(const ImageSize& size) {
-    spans_.reserve(expected_spans(size));
-    return {bits_.reserve<std::uint32_t>(words_a_row(size.width), size.height, size.frames),
-            thresholds_.reserve(size.frames)};
-  }
-
   template <class Pixel>
   void launch_map(const Kernels<Pixel>& kernels, ImageView<const Pixel> frames) {
     const dim3 grid = kernels.grid(frames);
@@ -157,29 +114,21 @@ class CudaEngine final : public Engine {
   CellSizes sizes_;
   double k_;
   int block_;
-  device::Queue queue_;
   std::size_t shared_limit_ = 0;
   int threads_on_multiprocessor_ = 0;
   const void* prepared_ = nullptr;
   bool starts_early_ = false;
   std::size_t shared_bytes_ = 0;
 
-  BandedMap map_{};
   device::Scratch<float> values_{queue_};
   device::Scratch<float> peaks_{queue_};
   device::Scratch<Moments> tiles_{queue_};
-  device::ImageBuffer frames_{queue_};
-  device::ImageBuffer bits_{queue_};
-  device::ImageBuffer rows_{queue_};
-  // Kernels use these in place, which saves a copy each way.
-  device::PinnedScratch<float> thresholds_{queue_};
-  device::PinnedScratch<Span> spans_{queue_};
 };
 
 }  // namespace
 
 std::unique_ptr<Engine> make_cuda(const Parameters& parameters, const Execution& execution) {
-  return std::make_unique<CudaEngine>(parameters, execution);
+  return std::make_unique<ContrastEngine>(parameters, execution);
 }
 
 }  // namespace voxpix::lcm::detail

@@ -1,7 +1,6 @@
 #include "cuda/ndt/point_buffer.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #ifdef __SSE2__
 #include <xmmintrin.h>
@@ -9,7 +8,7 @@
 
 #include "common/host_device.hpp"
 #include "cpu/threads.hpp"
-#include "cuda/launch.hpp"
+#include "cuda/image_input.hpp"
 
 namespace voxpix::ndt::detail {
 namespace {
@@ -18,14 +17,6 @@ using voxpix::detail::divide_up;
 
 constexpr std::size_t kMaxPackedPoints = 1 << 18;  // past this the driver's own pipeline wins
 constexpr std::size_t kMinPointsAThread = 1 << 14;
-constexpr unsigned kBlock = 256;
-
-/// As quick as the copy engine, and it leaves launching as the only CUDA call on the path: after a
-/// pause, the first call of each kind costs tens of microseconds.
-__global__ void fetch(const float4* from_host, float4* to, unsigned count) {
-  const unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
-  if (index < count) to[index] = from_host[index];
-}
 
 /// Writes x, y and z of each point to `packed`, which is aligned to 16 bytes.
 void pack_for_device(PointView points, float* packed) {
@@ -83,8 +74,8 @@ PointView PointBuffer::on_device(PointView points) {
 
 PointView PointBuffer::pack_and_fetch(PointView points) {
   if (queue_.waits() < packed_is_free_after_) queue_.wait();
-  const unsigned vectors = packed_floats(points.size) / 4;
-  std::memset(packed_.data() + 4 * (vectors - 1), 0, sizeof(float4));
+  const std::size_t floats = packed_floats(points.size);
+  std::fill(packed_.data() + 3 * points.size, packed_.data() + floats, 0.0F);
   const int parts = std::clamp<int>(points.size / kMinPointsAThread, 1, threads_);
   const std::size_t share =
       voxpix::detail::round_up<std::size_t>(divide_up<std::size_t>(points.size, parts), 16);
@@ -94,9 +85,7 @@ PointView PointBuffer::pack_and_fetch(PointView points) {
                     packed_.data() + 3 * first);
   });
   packed_is_free_after_ = queue_.waits() + 1;
-  device::Launch(divide_up(vectors, kBlock), kBlock, queue_.stream())
-      .run("ndt fetch", fetch, reinterpret_cast<const float4*>(packed_.data()),
-           reinterpret_cast<float4*>(floats_.data()), vectors);
+  device::fetch(floats_.data(), packed_.data(), floats * sizeof(float), queue_.stream());
   return {floats_.data(), points.size, 3 * sizeof(float), Memory::device};
 }
 

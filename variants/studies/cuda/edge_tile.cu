@@ -1,10 +1,11 @@
-#include "cuda/edge/kernels.hpp"
+#include "cuda/edge/engine.hpp"
 #include "cuda/launch.hpp"
 #include "cuda/warp.cuh"
 #include "edge/gradient.hpp"
+#include "studies/studies.hpp"
 
 // The textbook fused kernel: a block loads a tile and its halo into shared memory, computes its
-// gradients there, and suppresses. It serves 16-bit images, whose sums half precision cannot hold.
+// gradients there, and suppresses.
 namespace voxpix::edge::detail {
 namespace {
 
@@ -82,11 +83,9 @@ __global__ void __launch_bounds__(1024)
   }
 }
 
-}  // namespace
-
 template <class Pixel>
-void suppress_in_tiles(const Job<Pixel>& job, const Thresholds& thresholds,
-                       const Hysteresis& hysteresis, const KernelSettings& settings) {
+void launch_tiles(const Job<Pixel>& job, const Thresholds& thresholds, const Hysteresis& hysteresis,
+                  const KernelSettings& settings) {
   const unsigned across = divide_up(job.image.width, kTileWidth);
   const unsigned down = divide_up(job.image.height, kTileHeight);
   device::Launch(across * down * job.image.frames, settings.block_or(kPlainBlock), settings.stream)
@@ -94,9 +93,19 @@ void suppress_in_tiles(const Job<Pixel>& job, const Thresholds& thresholds,
            down);
 }
 
-template void suppress_in_tiles(const Job<std::uint8_t>&, const Thresholds&, const Hysteresis&,
-                                const KernelSettings&);
-template void suppress_in_tiles(const Job<std::uint16_t>&, const Thresholds&, const Hysteresis&,
-                                const KernelSettings&);
+void suppress_in_tiles(const AnyJob& job, const Thresholds& thresholds,
+                       const Hysteresis& hysteresis, const KernelSettings& settings) {
+  if (const auto* bytes = std::get_if<Job<std::uint8_t>>(&job)) {
+    launch_tiles(*bytes, thresholds, hysteresis, settings);
+  } else {
+    launch_tiles(std::get<Job<std::uint16_t>>(job), thresholds, hysteresis, settings);
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Engine> make_cuda_tile(const Parameters& parameters, const Execution& execution) {
+  return std::make_unique<CudaEngine>(parameters, execution, suppress_in_tiles);
+}
 
 }  // namespace voxpix::edge::detail

@@ -1,0 +1,104 @@
+#include "cuda/edge/staging.hpp"
+
+#include "cpu/edge/rows.hpp"
+#include "cpu/threads.hpp"
+#include "cuda/edge/kernels.hpp"
+
+namespace voxpix::edge::detail {
+namespace {
+
+using voxpix::detail::ImageSize;
+using voxpix::detail::size_of;
+
+std::size_t words_a_row(int width) { return voxpix::detail::divide_up(width, kWordBits); }
+
+}  // namespace
+
+void Staging::reserve(const ImageSize& size) {
+  if (size.memory == Memory::device) return;
+  image_.reserve<std::uint16_t>(size);
+  edges_.reserve<std::uint8_t>(size.width, size.height, size.frames);
+  reserve_bits(size);
+  if (!bands_) bands_.emplace();
+}
+
+std::uint64_t* Staging::reserve_bits(const ImageSize& size) {
+  const std::size_t rows = std::size_t{1} * size.height * size.frames;
+  return bits_.reserve(words_a_row(size.width) * rows,
+                       voxpix::detail::with_headroom(rows * (size.width + kWordBits) / kWordBits));
+}
+
+/// Rows are counted through all frames.
+void Staging::expand(ImageView<std::uint8_t> edges, std::size_t first_row,
+                     std::size_t end_row) const {
+  constexpr std::size_t kMinPixelsAThread = 32 << 10;
+  const std::size_t rows = end_row - first_row, stride = words_a_row(edges.width);
+  const int parts = std::clamp<std::size_t>(rows * edges.width / kMinPixelsAThread, 1, threads_);
+  voxpix::detail::parallel_parts(parts, threads_, [&](int part) {
+    const std::size_t end = first_row + rows * (part + 1) / parts;
+    for (std::size_t row = first_row + rows * part / parts; row < end;) {
+      const int top = row % edges.height;
+      const int count = std::min<std::size_t>(end - row, edges.height - top);
+      expand_band({nullptr, bits_.data() + row * stride, stride},
+                  {static_cast<int>(row / edges.height), top, top + count}, edges);
+      row += count;
+    }
+  });
+}
+
+void Staging::finish(ImageView<std::uint8_t> edges, const GradientMaps& maps,
+                     ImageView<std::uint8_t> computed_edges, const GradientMaps& computed_maps) {
+  const auto download = [&](auto wanted, auto computed) {
+    if (on_host(wanted)) device::copy_image(wanted, computed, queue_.stream());
+  };
+  if (on_host(edges)) {
+    pack_edges(computed_edges, reinterpret_cast<std::uint32_t*>(reserve_bits(size_of(edges))),
+               queue_.stream());
+  }
+  download(maps.magnitude, computed_maps.magnitude);
+  download(maps.direction, computed_maps.direction);
+  download(maps.dx, computed_maps.dx);
+  download(maps.dy, computed_maps.dy);
+  queue_.wait();
+  if (on_host(edges)) expand(edges, 0, std::size_t{1} * edges.height * edges.frames);
+}
+
+/// The last bands are short, since nothing hides the work on them.
+int Staging::top_of(int band, int height) {
+  constexpr std::int64_t kPercent[kBands + 1] = {0, 35, 68, 88, 100};
+  return static_cast<int>(height * kPercent[band] / 100);
+}
+
+bool Staging::is_worth_bands(const voxpix::detail::ImageLayout& image,
+                             ImageView<std::uint8_t> edges, int reach) {
+  constexpr std::size_t kMinPixels = 2 << 20;
+  return on_host(image.bytes) && on_host(edges) && edges.frames == 1 &&
+         edges.pixels() >= kMinPixels && edges.height / 16 > reach &&
+         device::memory_type_of(image.bytes.data) == cudaMemoryTypeHost &&
+         device::memory_type_of(edges.data) != cudaMemoryTypeManaged;
+}
+
+Staging::Bands& Staging::start_bands() {
+  Bands& bands = bands_ ? *bands_ : bands_.emplace();
+  // Earlier work on the caller's stream may still be writing the image.
+  bands.sent[0].record(queue_.stream());
+  bands.sent[0].hold_up(bands.uploads.get());
+  return bands;
+}
+
+void Staging::send_band(int band, ImageView<std::uint8_t> computed, ImageView<std::uint8_t> edges) {
+  const int top = top_of(band, edges.height), rows = top_of(band + 1, edges.height) - top;
+  std::uint64_t* bits = reserve_bits(size_of(edges)) + top * words_a_row(edges.width);
+  pack_edges(computed.region(0, top, edges.width, rows), reinterpret_cast<std::uint32_t*>(bits),
+             queue_.stream());
+  bands_->sent[band].record(queue_.stream());
+}
+
+void Staging::finish_bands(ImageView<std::uint8_t> edges) {
+  for (int band = 0; band < kBands; ++band) {
+    bands_->sent[band].wait();
+    expand(edges, top_of(band, edges.height), top_of(band + 1, edges.height));
+  }
+}
+
+}  // namespace voxpix::edge::detail
