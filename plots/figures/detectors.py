@@ -34,8 +34,8 @@ def draw_others(run: Run, axes: Axes, record: Record, rate: str) -> None:
     for points in grouped(scored, lambda point: point.series.variant).values():
         marks = sorted({(p.data["accuracy"][rate], 100 * p.data["accuracy"]["pd"]) for p in points})
         series = points[0].series
-        # The space keeps a name that starts with an underscore in the legend.
-        axes.plot(*zip(*marks, strict=True), label=f" {series.variant}", **chart.style(run, series))
+        name = f"{series.role} {series.variant}"
+        axes.plot(*zip(*marks, strict=True), label=name, **chart.style(run, series))
 
 
 def make(run: Run) -> Iterator[Chart]:

@@ -150,19 +150,21 @@ TEST(LcmDetector, ADeviceRegionAtAnyAlignmentIgnoresThePixelsAroundIt) {
   }
 }
 
-TEST(LcmDetector, ReservesUnderFiveBytesAPixelAndNoMoreLater) {
+TEST(LcmDetector, ReservesAFewBytesAPixelAndNoMoreLater) {
   SKIP_WITHOUT_GPU();
   const cv::Mat frame = random_frame(640, 512, CV_8U, 256, 4);
   const device::Buffer<std::uint8_t> buffer(frame.total());
   const auto on_device = upload(frame, buffer);
-  const std::size_t before = device::bytes_in_use();
-  Detector detector({}, {Backend::cuda});
-  detector.reserve(frame.cols, frame.rows, 1, Memory::device);
-  const std::size_t in_use = device::bytes_in_use();
-  EXPECT_LE(in_use - before, 5 * frame.total());
-  detector.detect(on_device);
-  detector.detect(on_device.region(0, 0, 640, 100));
-  EXPECT_EQ(device::bytes_in_use(), in_use);
+  for (const auto& [method, bytes] : {std::pair(Method::lcm, 5), {Method::cfar, 7}}) {
+    const std::size_t before = device::bytes_in_use();
+    Detector detector({method}, {Backend::cuda});
+    detector.reserve(frame.cols, frame.rows, 1, Memory::device);
+    const std::size_t in_use = device::bytes_in_use();
+    EXPECT_LE(in_use - before, bytes * frame.total());
+    detector.detect(on_device);
+    detector.detect(on_device.region(0, 0, 640, 100));
+    EXPECT_EQ(device::bytes_in_use(), in_use);
+  }
 }
 
 }  // namespace

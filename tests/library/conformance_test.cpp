@@ -120,6 +120,21 @@ TEST_P(Edge, FindsTheSameEdgesInNoise) {
   check(random_colours<std::uint8_t>(21 * 9, 2), {21, 9}, 0.005);  // channels often tie
 }
 
+// Their squares need 37 bits, and neighbours differ only in the last of them.
+TEST_P(Edge, TellsApartTheSteepest16BitGradients) {
+  const Layout layout{131, 24};
+  auto pixels = random_values<std::uint16_t>(layout.size(), 3);
+  for (std::size_t at = 0; at < pixels.size(); ++at) {
+    const int x = at % layout.width, y = at / layout.width;
+    if ((x + (x < 60 ? 0 : y)) / 3 % 2 == 1) pixels[at] += 65533;
+  }
+  for (const double high : {0.0, 262135.5, 1e9}) {
+    const edge::Parameters parameters{262131, high, edge::Norm::l2};
+    EXPECT_TRUE(edges_and_maps(pixels, layout, memories().back(), parameters, execution()) ==
+                edges_and_maps(pixels, layout, Memory::host, parameters, kReference));
+  }
+}
+
 TEST_P(Edge, BlursAlikeAtEverySizeAndBorder) {
   const auto check = [](const auto& pixels, const Layout& layout, double low) {
     for (const int blur : {3, 5, 7}) {

@@ -5,11 +5,6 @@
 
 namespace voxpix::device {
 
-/// A copy from pinned memory by a kernel, in pieces of 16 bytes. A small one arrives sooner than by
-/// the copy engine, and leaves launching as the only CUDA call on the path: after a pause, the
-/// first call of each kind costs tens of microseconds.
-void fetch(void* to, const void* from_pinned, std::size_t bytes, Stream stream);
-
 /// Brings images to the device. The driver would copy pageable memory on one thread, so here
 /// several copy it to pinned memory, a piece at a time, while the link carries the last piece.
 class ImageInput {

@@ -105,26 +105,30 @@ __device__ unsigned connected_bits(const Hysteresis& hysteresis, int word, int s
   return gained >> slice * kSliceWidth;
 }
 
+template <bool kAligned>
 __global__ void __launch_bounds__(kBlock)
     edge_finish(ImageView<std::uint8_t> edges, Hysteresis hysteresis) {
   device::wait_for_previous_kernel();
   if (*hysteresis.unfinished == 0) {
-    expand_edges(edges, hysteresis, [](int, int) { return 0U; });
+    expand_edges<kAligned>(edges, hysteresis, [](int, int) { return 0U; });
     return;
   }
   connect(hysteresis, hysteresis.columns * hysteresis.height * edges.frames);
-  expand_edges(edges, hysteresis,
-               [&](int word, int slice) { return connected_bits(hysteresis, word, slice); });
+  expand_edges<kAligned>(edges, hysteresis, [&](int word, int slice) {
+    return connected_bits(hysteresis, word, slice);
+  });
 }
 
 }  // namespace
 
 void finish_edges(ImageView<std::uint8_t> edges, const Hysteresis& hysteresis,
                   const KernelSettings& settings) {
+  const auto address = reinterpret_cast<std::uintptr_t>(edges.data);
+  const bool aligned = (address | edges.pitch | edges.frame_stride) % kSliceWidth == 0;
   device::Launch(settings.multiprocessors, kBlock, settings.stream)
       .cooperative()
       .early_if(settings.early)
-      .run("edge_finish", edge_finish, edges, hysteresis);
+      .run("edge_finish", aligned ? edge_finish<true> : edge_finish<false>, edges, hysteresis);
 }
 
 }  // namespace voxpix::edge::detail

@@ -57,8 +57,8 @@ void blur_image(const AnyJob& job, int size, ImageView<std::byte> blurred,
 /// Fills the words or, if there are none, writes the edges.
 using Suppress = void(const AnyJob&, const Thresholds&, const Hysteresis&, const KernelSettings&);
 
-/// In half precision for 8-bit grey, and in integers for the rest.
-Suppress suppress_in_strips, suppress_in_integer_strips;
+/// In half precision for 8-bit grey, and in floats for the rest.
+Suppress suppress_in_strips, suppress_in_float_strips;
 
 /// The height of a strip, when there are that many columns of them in all frames.
 int rows_of_strip(int columns_of_strips, int height, int multiprocessors);

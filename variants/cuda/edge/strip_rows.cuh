@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <cstdint>
 
 #include <voxpix/image_view.hpp>
@@ -40,8 +41,11 @@ class RowReader {
       return slot(i) + 0x10U * slot(i + 1) + 0x100U * slot(i + 4) + 0x1000U * slot(i + 5);
     };
     selectors_ = {four(0), four(2)};
-    is_interior_ = start >= 4 && start + 12 <= image.width;
-    is_dense_ = image.pitch == image.row_bytes() && image.width >= 12;
+    // Three whole words may reach past a row's ends only into other rows of the frame.
+    const bool is_interior = start >= 4 && start + 12 <= image.width;
+    const bool is_dense = image.pitch == image.row_bytes() && image.width >= 12;
+    first_word_row_ = is_interior ? 0 : 1;
+    word_rows_ = is_interior ? INT_MAX : is_dense ? max(last_y_ - 1, 0) : 0;
   }
 
   /// `y` may lie below the frame, but not above.
@@ -49,8 +53,7 @@ class RowReader {
     const std::uint8_t* bytes = top_ + static_cast<unsigned>(min(y, last_y_)) * pitch_;
     LoadedRow row{};
     if constexpr (kAccess == Access::shifted) {
-      // The three words may reach past the row's ends only into other rows of the frame.
-      if (is_interior_ || (is_dense_ && y > 0 && y < last_y_)) {
+      if (y - first_word_row_ < word_rows_) {
         const unsigned skipped = reinterpret_cast<std::uintptr_t>(bytes) % 4;
         bytes -= skipped;
         return {{load<unsigned>(bytes), load<unsigned>(bytes + 4)},
@@ -96,8 +99,8 @@ class RowReader {
   int last_y_;
   int count_;
   uint2 selectors_;
-  bool is_interior_;
-  bool is_dense_;
+  unsigned first_word_row_;
+  unsigned word_rows_;
 };
 
 /// Each lane writes from the last aligned address before its own, and so begins with up to three

@@ -60,7 +60,7 @@ int rows_of_strip(int columns_of_strips, int height, int multiprocessors) {
 void suppress_in_strips(const AnyJob& any, const Thresholds& thresholds,
                         const Hysteresis& hysteresis, const KernelSettings& settings) {
   if (!std::holds_alternative<Job<std::uint8_t>>(any)) {
-    return suppress_in_integer_strips(any, thresholds, hysteresis, settings);
+    return suppress_in_float_strips(any, thresholds, hysteresis, settings);
   }
   const auto& job = std::get<Job<std::uint8_t>>(any);
   const auto& image = job.image;

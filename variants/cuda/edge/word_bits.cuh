@@ -18,11 +18,6 @@ __device__ inline EdgeWord load_word(const Hysteresis& hysteresis, int column, i
 
 __device__ inline Bits weak_bits(const EdgeWord& word) { return word.survivors & ~word.edges; }
 
-/// A byte of 255 for each of the low four bits.
-__device__ inline unsigned bytes_of_bits(unsigned bits) {
-  return ((bits & 15) * 0x00204081 & 0x01010101) * kEdge;
-}
-
 /// The pixels and their left and right neighbours.
 __device__ inline Bits widen(Bits bits) { return bits | bits << 1 | bits >> 1; }
 

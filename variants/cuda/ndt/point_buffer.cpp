@@ -8,7 +8,7 @@
 
 #include "common/host_device.hpp"
 #include "cpu/threads.hpp"
-#include "cuda/image_input.hpp"
+#include "cuda/fetch.hpp"
 
 namespace voxpix::ndt::detail {
 namespace {

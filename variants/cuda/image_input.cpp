@@ -8,7 +8,7 @@
 #endif
 
 #include "cpu/threads.hpp"
-#include "cuda/launch.hpp"
+#include "cuda/fetch.hpp"
 
 namespace voxpix::device {
 namespace {
@@ -17,11 +17,6 @@ constexpr std::size_t kMaxStagingBytes = 32 << 20;
 constexpr std::size_t kMaxFetchedBytes = 512 << 10;
 constexpr std::size_t kPieceBytes = 1 << 20;
 constexpr std::size_t kMinBytesAThread = 64 << 10;
-
-__global__ void fetch_kernel(const uint4* from_host, uint4* to, unsigned count) {
-  const unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
-  if (index < count) to[index] = from_host[index];
-}
 
 /// Streaming stores neither read their lines first, nor leave them in a cache that the device's
 /// reads would have to search. `to` is aligned and padded to 16 bytes.
@@ -54,14 +49,6 @@ void copy_rows_for_device(std::byte* to, std::size_t pitch, const detail::ImageL
 }
 
 }  // namespace
-
-void fetch(void* to, const void* from_pinned, std::size_t bytes, Stream stream) {
-  constexpr unsigned kBlock = 256;
-  const unsigned vectors = bytes / sizeof(uint4);
-  Launch(detail::divide_up(vectors, kBlock), kBlock, stream)
-      .run("fetch", fetch_kernel, static_cast<const uint4*>(from_pinned), static_cast<uint4*>(to),
-           vectors);
-}
 
 void ImageInput::reserve_staging(std::size_t bytes, std::size_t pitch) {
   const std::size_t limit = std::max(kMaxStagingBytes, pitch);
