@@ -124,7 +124,8 @@ def test_targets_are_judged(maker, edge, cuda, cpu, gpu, verdicts):
     edge["cuda"] |= maker.point("cuda", cuda)
     edge["cpu"] |= maker.point("cpu", cpu)
     maker.data["machine"]["gpu"] = gpu
-    assert [row["Verdict"] for row in tables(maker)["targets"]] == verdicts
+    rows = [row for row in tables(maker)["targets"] if row["Scope"] == "resident"]
+    assert [row["Verdict"] for row in rows] == verdicts
 
 
 def test_the_crossover_is_found_on_each_row_of_crossed_axes(maker):

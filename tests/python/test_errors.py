@@ -10,7 +10,7 @@ CASES = [
     (lambda: voxpix.canny(None, 1), TypeError, "uint8 or uint16, not NoneType"),
     (lambda: voxpix.canny(IMAGE[0], 1), InvalidArgument, r"\(height, width\).* not \(9,\)"),
     (lambda: voxpix.canny(IMAGE[:0], 1), InvalidArgument, r"one pixel, not \(0, 9\)"),
-    (lambda: voxpix.canny(np.dstack([IMAGE] * 3), 1), InvalidArgument, r"grey.*\(8, 9, 3\)"),
+    (lambda: voxpix.find_targets(np.dstack([IMAGE] * 3)), InvalidArgument, r"grey.*\(8, 9, 3\)"),
     (lambda: voxpix.canny(IMAGE, "1"), TypeError, "real number, not str"),
     (lambda: voxpix.canny(IMAGE, 1, float("nan")), InvalidArgument, "high threshold is NaN"),
     (lambda: voxpix.canny(IMAGE, 1, 2, 3), TypeError, "l2 must be True or False, not 3"),
@@ -27,7 +27,7 @@ CASES = [
     (lambda: edge.Detector(50), TypeError, "a voxpix.edge.Parameters, not 50"),
     (lambda: edge.Detector(edge.Parameters(norm=2)), InvalidArgument, "norm: .*'l1', 'l2', not 2"),
     (lambda: lcm.Detector(lcm.Parameters(cell_sizes=[3.5])), TypeError, "cell_sizes: 'float'"),
-    (lambda: lcm.Detector(lcm.Parameters(cell_sizes=[4])), InvalidArgument, "odd"),
+    (lambda: lcm.Detector(lcm.Parameters("lcm", [4])), InvalidArgument, "odd"),
     (lambda: ndt.Registration(None, Execution("gpu")), InvalidArgument, "'cuda', not 'gpu'"),
     (lambda: ndt.Registration(None, Execution(threads=2**32)), InvalidArgument, "threads: 4294"),
     (

@@ -58,7 +58,7 @@ def test_every_public_name_has_a_docstring():
 def test_reprs(yard):
     detector = edge.Detector(edge.Parameters(40, 90), voxpix.Execution("cpu", 2))
     assert repr(detector) == (
-        "voxpix.edge.Detector(Parameters(low=40, high=90, norm='l1'), "
+        "voxpix.edge.Detector(Parameters(low=40, high=90, norm='l1', blur=0), "
         "Execution(backend='cpu', threads=2, block=0, device=-1))"
     )
     result = repr(voxpix.register(yard.target, yard.source))

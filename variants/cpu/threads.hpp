@@ -23,12 +23,11 @@ void use_all_of_openmps_cores();
 void start_threads(int threads);
 
 /// Calls `work(context, part)` once for each part, on up to `threads` threads, and waits for all.
-/// Part 0 runs on the calling thread. Parts may also run one after another, so none may wait for
-/// any but that.
+/// Parts may also run one after another, so none may wait for another.
 void run_parts(int parts, int threads, void (*work)(const void*, int) noexcept,
                const void* context);
 
-/// Calls `task(part)` for parts 0 to `parts` - 1, each on its own
+/// Calls `task(part)` for parts 0 to `parts` - 1, which is at most `threads`, each on its own
 /// thread where one is free. The first exception is thrown once all parts have ended.
 template <class Task>
 void parallel_parts(int parts, int threads, const Task& task) {

@@ -1,9 +1,8 @@
 #include "cuda/edge/staging.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <thread>
 
+#include "cpu/edge/rows.hpp"
 #include "cpu/threads.hpp"
 #include "cuda/edge/kernels.hpp"
 
@@ -31,22 +30,19 @@ std::uint64_t* Staging::reserve_bits(const ImageSize& size) {
                        voxpix::detail::with_headroom(rows * (size.width + kWordBits) / kWordBits));
 }
 
-void Staging::expand(ImageView<std::uint8_t> edges, Band band) const {
-  const std::size_t stride = words_a_row(edges.width);
-  const std::size_t row = std::size_t{1} * band.frame * edges.height + band.top;
-  expand_band({nullptr, bits_.data() + row * stride, stride}, band, edges);
-}
-
-void Staging::expand_all(ImageView<std::uint8_t> edges) const {
+/// Rows are counted through all frames.
+void Staging::expand(ImageView<std::uint8_t> edges, std::size_t first_row,
+                     std::size_t end_row) const {
   constexpr std::size_t kMinPixelsAThread = 32 << 10;
-  const std::size_t rows = std::size_t{1} * edges.height * edges.frames;
-  const int parts = std::clamp<std::size_t>(edges.pixels() / kMinPixelsAThread, 1, threads_);
+  const std::size_t rows = end_row - first_row, stride = words_a_row(edges.width);
+  const int parts = std::clamp<std::size_t>(rows * edges.width / kMinPixelsAThread, 1, threads_);
   voxpix::detail::parallel_parts(parts, threads_, [&](int part) {
-    const std::size_t end = rows * (part + 1) / parts;
-    for (std::size_t row = rows * part / parts; row < end;) {
+    const std::size_t end = first_row + rows * (part + 1) / parts;
+    for (std::size_t row = first_row + rows * part / parts; row < end;) {
       const int top = row % edges.height;
       const int count = std::min<std::size_t>(end - row, edges.height - top);
-      expand(edges, {static_cast<int>(row / edges.height), top, top + count});
+      expand_band({nullptr, bits_.data() + row * stride, stride},
+                  {static_cast<int>(row / edges.height), top, top + count}, edges);
       row += count;
     }
   });
@@ -66,7 +62,7 @@ void Staging::finish(ImageView<std::uint8_t> edges, const GradientMaps& maps,
   download(maps.dx, computed_maps.dx);
   download(maps.dy, computed_maps.dy);
   queue_.wait();
-  if (on_host(edges)) expand_all(edges);
+  if (on_host(edges)) expand(edges, 0, std::size_t{1} * edges.height * edges.frames);
 }
 
 /// The last bands are short, since nothing hides the work on them.
@@ -100,37 +96,13 @@ void Staging::send_band(int band, ImageView<std::uint8_t> computed, ImageView<st
   bands_->sent[band].record(queue_.stream());
 }
 
-/// The calling thread attends to the GPU, while the others take a few rows at a time.
-void Staging::expand_as_sent(ImageView<std::uint8_t> edges,
-                             const std::function<void()>& queue_bands) {
-  constexpr int kRows = 16;
-  constexpr int kFailed = -1;
-  std::atomic<int> sent_rows{0}, next_row{0};
-  const auto attend = [&] {
-    try {
-      queue_bands();
-      for (int band = 0; band < kBands; ++band) {
-        bands_->sent[band].wait();
-        sent_rows = top_of(band + 1, edges.height);
-      }
-    } catch (...) {
-      sent_rows = kFailed;
-      throw;
-    }
-  };
-  voxpix::detail::parallel_parts(threads_, threads_, [&](int part) {
-    if (part == 0) attend();
-    for (int top = next_row.fetch_add(kRows); top < edges.height; top = next_row.fetch_add(kRows)) {
-      const int bottom = std::min(top + kRows, edges.height);
-      // Most of the work is bringing the rows into this thread's cache, which need not wait.
-      for (int y = top; y < bottom && sent_rows < bottom; ++y)
-        std::fill_n(edges.row(y), edges.width, 0);
-      for (; sent_rows < bottom; std::this_thread::yield()) {
-        if (sent_rows == kFailed) return;
-      }
-      expand(edges, {0, top, bottom});
-    }
-  });
+void Staging::finish_bands(ImageView<std::uint8_t> edges) {
+  // Sleeping threads take as long to wake as the first band takes to come.
+  voxpix::detail::parallel_parts(threads_, threads_, [](int) {});
+  for (int band = 0; band < kBands; ++band) {
+    bands_->sent[band].wait();
+    expand(edges, top_of(band, edges.height), top_of(band + 1, edges.height));
+  }
 }
 
 }  // namespace voxpix::edge::detail

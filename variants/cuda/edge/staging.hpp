@@ -1,10 +1,8 @@
 #pragma once
 
 #include <array>
-#include <functional>
 #include <optional>
 
-#include "cpu/edge/rows.hpp"
 #include "cuda/image_input.hpp"
 #include "edge/engine.hpp"
 
@@ -66,15 +64,13 @@ class Staging {
                          rows(job.image, uploaded, end_of(band)), bands.uploads.get());
       bands.uploaded[band].record(bands.uploads.get());
     }
-    // Only now, since waking the threads takes as long as a band does.
-    expand_as_sent(job.edges, [&] {
-      for (int band = 0; band < kBands; ++band) {
-        const int top = std::max(top_of(band, size.height) - reach, 0);
-        bands.uploaded[band].hold_up(queue_.stream());
-        enqueue(Job<Pixel>{rows(image, top, end_of(band)), rows(edges, top, end_of(band))});
-        send_band(band, edges, job.edges);
-      }
-    });
+    for (int band = 0; band < kBands; ++band) {
+      const int top = std::max(top_of(band, size.height) - reach, 0);
+      bands.uploaded[band].hold_up(queue_.stream());
+      enqueue(Job<Pixel>{rows(image, top, end_of(band)), rows(edges, top, end_of(band))});
+      send_band(band, edges, job.edges);
+    }
+    finish_bands(job.edges);
   }
 
   struct Bands {
@@ -88,13 +84,12 @@ class Staging {
                              ImageView<std::uint8_t> edges, int reach);
   Bands& start_bands();
   void send_band(int band, ImageView<std::uint8_t> computed, ImageView<std::uint8_t> edges);
-  void expand_as_sent(ImageView<std::uint8_t> edges, const std::function<void()>& queue_bands);
+  void finish_bands(ImageView<std::uint8_t> edges);
 
   void finish(ImageView<std::uint8_t> edges, const GradientMaps& maps,
               ImageView<std::uint8_t> computed_edges, const GradientMaps& computed_maps);
   std::uint64_t* reserve_bits(const voxpix::detail::ImageSize& size);
-  void expand(ImageView<std::uint8_t> edges, Band band) const;
-  void expand_all(ImageView<std::uint8_t> edges) const;
+  void expand(ImageView<std::uint8_t> edges, std::size_t first_row, std::size_t end_row) const;
 
   device::Queue& queue_;
   int threads_;
