@@ -29,12 +29,13 @@ reproduce: all python latex measure
 measure:
 	@ci/measure.sh $(SWEEP_FLAGS)
 
-# Without RUN: the reference run, whose headline table is also the README's.
+# Without RUN: the reference runs. The headline run's table is also the README's.
 report: python
-	@ci/python.sh -m plots report $(if $(RUN),"$$RUN",results/reference/h100 --readme README.md)
+	@ci/python.sh -m plots report $(if $(RUN),"$$RUN",results/reference/h100)
+	$(if $(RUN),,@ci/python.sh -m plots report results/reference/h100-headline --readme README.md)
 
 paper: python latex
-	@ci/python.sh -m plots report results/reference/h100 --readme README.md
+	@ci/python.sh -m plots report results/reference/h100
 	@ci/python.sh -m plots paper results/reference/h100 -o paper
 
 # make turns every failure into status 2, except that with --question it passes on the 1 of a

@@ -44,14 +44,14 @@ def measure(library: str) -> None:
     a, b = random.uniform(-10, 10, (2, 10000))
     cloud = np.column_stack([a, b, np.sin(a) + np.sin(b)]).astype(np.float32)
     image, edges, points, moved = map(upload, (pixels, pixels, cloud, cloud))
-    frame, out = view_image(as_array(image), "image")[1], as_array(edges).address
+    frame, out = view_image(as_array(image))[1], as_array(edges).address
     scan, moving = (view_points(as_array(each))[1] for each in (points, moved))
 
     canny = voxpix.edge.Detector(voxpix.edge.Parameters(50, 150))
     infrared, adder, ndt = voxpix.lcm.Detector(), voxpix.add.Adder(), voxpix.ndt.Registration()
     ndt.set_target(points)
     guess = np.eye(4)
-    bare_canny = partial(_native.edge_detect, canny._handle, frame, out, 0, 0)
+    bare_canny = partial(_native.edge_detect, canny._handle, frame, out, 0, 0, 0, 0)
     pairs: dict[str, tuple[Call, Call]] = {
         "canny": (lambda: voxpix.canny(image, 50, 150), bare_canny),
         "edge.Detector.detect": (lambda: canny.detect(image), bare_canny),

@@ -48,7 +48,7 @@ def draw(run: Run, axes: Axes, records: list[Record], scope: str, measure: Measu
                 y = row + 0.6 * ((ours.index(series) + 0.5) / len(ours) - 0.5)
                 axes.errorbar(value.value, y, xerr=whiskers([value]), **style(run, series))
         axes.axhspan(row - 0.5, row + 0.5, color="#f4f4f4", zorder=0, visible=row % 2 == 0)
-    axes.set_yticks(range(len(records)), [wrapped(record.case) for record in records])
+    axes.set_yticks(range(len(records)), [wrapped(record.title) for record in records])
     axes.set(ylim=(len(records) - 0.5, -0.5), title=scope, xscale="log")
     axes.grid(False, axis="y")
     return points

@@ -28,7 +28,7 @@ def contenders(record: Record, scope: str) -> Iterator[Point]:
 
 def headline_table(run: Run, records: list[Record]) -> Table:
     rows: list[list[Cell]] = [
-        [record.case, scope, str(point.series), measured(point), *peer_cells(record, point)]
+        [record.title, scope, str(point.series), measured(point), *peer_cells(record, point)]
         for scope in HEADLINE_SCOPES
         for record in records
         for point in contenders(record, scope)
@@ -44,7 +44,7 @@ def headline_table(run: Run, records: list[Record]) -> Table:
 def ours_table(run: Run, records: list[Record]) -> Table:
     ours = [series for series in series_of(points_of(records)) if series.role == "ours"]
     rows: list[list[Cell]] = [
-        [record.case, scope, *(measured(lineup.get(series)) for series in ours)]
+        [record.title, scope, *(measured(lineup.get(series)) for series in ours)]
         for scope in HEADLINE_SCOPES
         for record in records
         if (lineup := record.lineup(scope))

@@ -11,7 +11,7 @@ from plots.records import load_run
 from plots.report import exhibits, render
 
 ROOT = Path(__file__).resolve().parents[2]
-REFERENCE = ROOT / "results/reference/h100"
+REFERENCES = ROOT / "results/reference"
 
 
 @pytest.fixture
@@ -101,12 +101,16 @@ def test_only_the_text_between_the_readmes_markers_changes(maker, tmp_path):
     assert "| 4.50 |" in updated and "stale" not in updated
 
 
-def test_the_committed_tables_are_those_of_the_committed_records():
-    run, folder = load_run(REFERENCE), REFERENCE / "report"
+@pytest.mark.parametrize("name", ["h100", "h100-headline"])
+def test_the_committed_tables_are_those_of_the_committed_records(name):
+    run, folder = load_run(REFERENCES / name), REFERENCES / name / "report"
     files = folder.glob("tables/*.md")
     committed = {str(file.relative_to(folder)): file.read_bytes() for file in files}
     fresh = {n: body for n, body in render(run, draw=False).items() if Path(n).match("tables/*.md")}
     stale = [name for name in {*fresh, *committed} if fresh.get(name) != committed.get(name)]
     assert not stale, "run `make report`"
+
+
+def test_the_readme_has_the_table_of_the_headline_run():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    assert with_headline(readme, run) == readme, "run `make report`"
+    assert with_headline(readme, load_run(REFERENCES / "h100-headline")) == readme, "run `make report`"
