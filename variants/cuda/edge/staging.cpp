@@ -21,7 +21,7 @@ void Staging::reserve(const ImageSize& size) {
   image_.reserve<std::uint16_t>(size);
   edges_.reserve<std::uint8_t>(size.width, size.height, size.frames);
   reserve_bits(size);
-  if (!bands_) bands_.emplace();
+  if (!bands_) bands_ = std::make_unique<Bands>();
 }
 
 std::uint64_t* Staging::reserve_bits(const ImageSize& size) {
@@ -81,7 +81,8 @@ bool Staging::is_worth_bands(const voxpix::detail::ImageLayout& image,
 }
 
 Staging::Bands& Staging::start_bands() {
-  Bands& bands = bands_ ? *bands_ : bands_.emplace();
+  if (!bands_) bands_ = std::make_unique<Bands>();
+  Bands& bands = *bands_;
   // Earlier work on the caller's stream may still be writing the image.
   bands.sent[0].record(queue_.stream());
   bands.sent[0].hold_up(bands.uploads.get());

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <optional>
+#include <memory>
 
 #include "cuda/image_input.hpp"
 #include "edge/engine.hpp"
@@ -99,7 +99,7 @@ class Staging {
                                            device::ImageBuffer(queue_),
                                            device::ImageBuffer(queue_)};
   device::PinnedScratch<std::uint64_t> bits_{queue_};
-  std::optional<Bands> bands_;
+  std::unique_ptr<Bands> bands_;
 };
 
 }  // namespace voxpix::edge::detail
