@@ -8,25 +8,24 @@ from pathlib import Path
 
 from plots.compare import REGRESSIONS, compare
 from plots.merge import merge
+from plots.output import replace_file, write_files
 from plots.paper.build import generated_figures, generated_text, typeset
 from plots.paper.claims import SOURCE, judge_claims, verdict_lines
 from plots.paper.values import MissingKey
 from plots.readme import with_headline
 from plots.records import BadInput, load_run
-from plots.report import render, write_report
+from plots.report import render
 
 REFERENCE = SOURCE.parent / "results/reference/h100"
 
 
 def report_command(options: argparse.Namespace) -> int:
     run = load_run(options.run)
-    write_report(render(run, options.figures), options.run / "report")
+    write_files(render(run, options.figures), options.run / "report", sign="tables/build.md")
     print(f"The report is {options.run / 'report/report.md'}")
     if options.readme:
         updated = with_headline(options.readme.read_text(encoding="utf-8"), run)
-        unfinished = options.readme.with_name(options.readme.name + ".partial")
-        unfinished.write_text(updated, encoding="utf-8")
-        unfinished.replace(options.readme)
+        replace_file(options.readme, updated.encode())
     return 0
 
 
@@ -39,7 +38,9 @@ def paper_command(options: argparse.Namespace) -> int:
             raise
         print(f"There is no paper, which needs the whole of the quick or full sweep: {missing}")
         return 0
-    write_report(files, folder / "generated")
+    if (folder / "paper.pdf").exists() and not (folder / "generated/numbers.tex").exists():
+        raise BadInput(f"{folder / 'paper.pdf'}: voxpix did not write it; move it away")
+    write_files(files, folder / "generated", sign="numbers.tex")
     if options.optional and not shutil.which("pdflatex"):
         print("There is no paper, as pdflatex is missing; the report has the tables and figures")
     else:
@@ -72,7 +73,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="plots", description=__doc__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    command = commands.add_parser("report", help="write RUN/report, replacing it")
+    command = commands.add_parser("report", help="write RUN/report")
     command.add_argument("run", type=Path)
     command.add_argument("--figures", choices=["svg", "pdf", "png"], default="svg")
     command.add_argument("--readme", type=Path, help="also renew this file's headline table")

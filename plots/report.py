@@ -2,9 +2,7 @@
 
 import importlib
 import pkgutil
-import shutil
 from collections.abc import Iterator
-from pathlib import Path
 
 from plots import text
 from plots.chart import Chart
@@ -71,14 +69,3 @@ def render(run: Run, figure_kind: str = "svg", draw: bool = True) -> dict[str, b
     for title in sorted(sections, key=[SECTIONS[0], *problems, *SECTIONS[1:]].index):
         paragraphs += [f"## {text.markdown(title)}", *section_text(sections[title], figure_kind)]
     return files | {"report.md": ("\n\n".join(paragraphs) + "\n").encode()}
-
-
-def write_report(files: dict[str, bytes], folder: Path) -> None:
-    """Replaces the folder, so that nothing of an earlier report stays behind."""
-    unfinished = folder.with_name(folder.name + ".partial")
-    shutil.rmtree(unfinished, ignore_errors=True)
-    for name, content in files.items():
-        (unfinished / name).parent.mkdir(parents=True, exist_ok=True)
-        (unfinished / name).write_bytes(content)
-    shutil.rmtree(folder, ignore_errors=True)
-    unfinished.rename(folder)

@@ -6,10 +6,11 @@ index=$SLURM_ARRAY_TASK_ID
 run=$folder/shards/$index
 
 failed=0
-"$program" sweep "$sweep" --shard "$index/$shards" -o "$run" || failed=1
-# Verdicts belong to the build, not to an input, so one shard gets them for all.
+# Verdicts belong to the build, not to an input, so one shard gets them for all. They come
+# first, so that a shard which runs out of time in them is unfinished, and is not merged.
 if ((index == 0)) && "$program" doctor --require-gpu >/dev/null; then
-  "$program" sanitize -o "$run" || failed=1
+  "$program" sanitize --resume -o "$run" || failed=1
   "$program" soak -o "$run" || failed=1
 fi
+"$program" sweep "$sweep" --shard "$index/$shards" -o "$run" || failed=1
 exit $failed

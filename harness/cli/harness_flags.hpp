@@ -96,6 +96,7 @@ inline void declare_checks(CLI::App& app, Command& chosen) {
   declare_plugins(*sanitize, *options);
   declare_folder(*sanitize, *options)->required();
   sanitize->add_option("--sanitizer", options->sanitizer.program, "The compute-sanitizer program");
+  sanitize->add_flag("--resume", options->sanitizer.resume, "Skip the jobs that have passed there");
   sanitize->add_option("--jobs", options->sanitizer.parallel_jobs, "How many to run at once")
       ->check(within(1, 64));
   sanitize->add_option("--timeout", options->sanitizer.timeout_s, "Seconds for each job")

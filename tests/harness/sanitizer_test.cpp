@@ -141,6 +141,13 @@ class Sanitize : public testing::Test {
   Json document;
 };
 
+TEST_F(Sanitize, ResumingRunsOnlyTheJobsThatHaveNotPassed) {
+  EXPECT_FALSE(run("*racecheck*gpu_sound) find;;", {"memcheck", "racecheck"}));
+  sanitizer.resume = true;
+  EXPECT_TRUE(run("*memcheck*) exit 1;;"));
+  EXPECT_EQ(variant_verdict(), "clean");
+}
+
 TEST_F(Sanitize, AVariantIsCleanOnceAllFourToolsAre) {
   EXPECT_TRUE(run("", {"memcheck"}));
   EXPECT_EQ(variant_verdict(), "incomplete");
@@ -161,7 +168,8 @@ TEST_F(Sanitize, AFindingReachesTheSummaryBeforeTheNextJobStarts) {
   {
     const RunFolder swept(folder);
     Json run = swept.open("run");
-    run.update(Json::parse(R"({"hosts": [], "sweep": {"inputs": ["a"]}})"));
+    run.update(Json::parse(R"({"hosts": [], "sweep": {"inputs": ["a"]},
+      "shard": {"index": 0, "count": 1}})"));
     write_json(swept.file("run.json"), run);
     Json record = new_document("voxpix-record");
     record.update(Json::parse(R"({"id": "a", "case": "a", "problem": "canary", "label": "",

@@ -112,3 +112,32 @@ def test_a_run_does_not_resume_on_a_file_that_has_changed(voxpix, refused, sweep
     assert "has changed since it was measured" in refused(*command)
     sweep.with_name("a.pgm").write_bytes(b"P5 4 4 255 " + bytes(16))
     assert voxpix(*command).returncode == 0 and len(run.records) == 2
+
+
+def test_a_corrected_sweep_keeps_what_was_measured(voxpix, refused, sweep_file, run):
+    voxpix("sweep", sweep_file(THREE_INPUTS), "-o", run.folder, "--max-minutes", 0)
+    (first,) = run.records
+    assert "another sweep" in refused("sweep", sweep_file({"axes": {"nodes": 7}}), "-o", run.folder)
+    assert (
+        voxpix("sweep", sweep_file({"axes": {"nodes": [4, 7]}}), "-o", run.folder).returncode == 0
+    )
+    assert run.records[0] == first and run.records[1]["axes"]["nodes"] == 7
+
+
+def test_a_users_summary_is_kept(refused, sweep_file, run):
+    run.folder.mkdir()
+    (run.folder / "summary.csv").write_text("my,numbers\n")
+    before = contents(run.folder)
+    assert "summary.csv: voxpix did not write it" in refused(
+        "sweep", sweep_file({}), "-o", run.folder
+    )
+    assert contents(run.folder) == before
+
+
+def test_a_lost_record_is_named_and_measured_again(voxpix, refused, sweep_file, run):
+    command = ["sweep", sweep_file(THREE_INPUTS), "-o", run.folder]
+    voxpix(*command)
+    lost = run.folder / f"records/{run.records[1]['id']}.json"
+    lost.unlink()
+    assert lost.name in refused("summarise", run.folder)
+    assert voxpix(*command).returncode == 0 and len(run.rows) == 3

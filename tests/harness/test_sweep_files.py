@@ -141,3 +141,18 @@ def test_bad_flags_are_refused(refused, sweep_file, flags, complaint):
 
 def test_two_cases_may_not_share_a_name(refused, sweep_file):
     assert "cases[1].name: another case" in refused("sweep", sweep_file({}, {}), "--dry-run")
+
+
+@pytest.mark.parametrize(
+    ("problem", "entry", "limit"),
+    [
+        ("add", {"points": 1e8, "stride": 4096}, "16 GiB"),
+        ("ndt", {"points": 200000, "target_copies": 1000}, "100 million"),
+        ("edge", {"frames": 4096}, "pixels"),
+        ("edge", {"curves": "picture"}, "65,536"),
+        ("add", {"label": "a" * 2001}, "2,000 bytes"),
+    ],
+)
+def test_limits_are_checked_before_the_work(problem, entry, limit, refused, sweep_file):
+    case = {"problem": problem, "variants": "cpu", "inputs": [entry]}
+    assert limit in refused("sweep", sweep_file(case), "--dry-run")

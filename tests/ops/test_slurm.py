@@ -50,7 +50,9 @@ def test_an_array_measures_every_input_once_and_is_merged(submit, small_sweep, a
     assert (awkward_folder / "merged/report/report.md").exists()
 
 
-@pytest.mark.parametrize(("shards", "message"), [("0", "SHARDS is 0"), ("2", "nonsense")])
+@pytest.mark.parametrize(
+    ("shards", "message"), [("0", "SHARDS is 0"), ("1002", "MaxArraySize, 1001"), ("2", "nonsense")]
+)
 def test_bad_arguments_are_refused_before_any_job(submit, small_sweep, tmp_path, shards, message):
     small_sweep.write_text('{"nonsense": 1}')
     finished = submit(small_sweep, tmp_path / "run", shards)

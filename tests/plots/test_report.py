@@ -31,10 +31,20 @@ def test_a_report_has_the_same_bytes_each_time_and_nothing_stale(sweep):
         return {file: file.read_bytes() for file in report.rglob("*.*")}
 
     first = make()
-    (report / "tables/stale.md").touch()
-    assert make() == first
+    assert main(["report", str(sweep.folder), "--figures", "png"]) == 0
+    (report / "notes.md").write_bytes(b"mine")
+    assert make() == first | {report / "notes.md": b"mine"}
     links = re.findall(r"\]\((.*?)\)", (report / "report.md").read_text())
     assert len(links) == 2 and all((report / link).exists() for link in links)
+
+
+def test_a_users_own_report_is_kept(sweep, capsys):
+    mine = sweep.write() / "report/report.md"
+    mine.parent.mkdir()
+    mine.write_text("mine")
+    assert main(["report", str(sweep.folder)]) == 2
+    assert "report.md: voxpix did not write it" in capsys.readouterr().err
+    assert list(mine.parent.iterdir()) == [mine] and mine.read_text() == "mine"
 
 
 def test_a_new_variant_gets_a_series_and_a_wrong_point_leaves_a_gap(sweep):
@@ -113,4 +123,6 @@ def test_the_committed_tables_are_those_of_the_committed_records(name):
 
 def test_the_readme_has_the_table_of_the_headline_run():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    assert with_headline(readme, load_run(REFERENCES / "h100-headline")) == readme, "run `make report`"
+    assert with_headline(readme, load_run(REFERENCES / "h100-headline")) == readme, (
+        "run `make report`"
+    )

@@ -17,6 +17,7 @@ struct Sanitizer {
   std::string sweep_file;  // that the jobs' inputs are from
   int parallel_jobs = 0;   // 0 for as many as there are cores and the GPU has room for
   double timeout_s = 300;
+  bool resume = false;  // leave out the jobs that have passed in the folder
 };
 
 /// One run of `voxpix check` under one tool.

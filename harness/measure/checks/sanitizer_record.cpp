@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdio>
 #include <set>
 
@@ -59,6 +60,23 @@ Json variant_verdicts(const Json& jobs) {
   return variants;
 }
 
+bool has_passed(const Json& entry) {
+  return entry.value("caught", worse(entry.at("verdict"), "theirs") == "theirs");
+}
+
+/// The build and the plug-ins are the same as before, so what passed then is not run again.
+std::vector<Job> not_passed(std::vector<Job> jobs, const Json& document) {
+  const auto passed_before = [&](const Job& job) {
+    const Json& entries = document.at(job.is_canary ? "canaries" : "jobs");
+    return std::any_of(entries.begin(), entries.end(), [&](const Json& entry) {
+      return entry.at("problem") == job.problem && entry.at("variant") == job.variant &&
+             entry.at("tool") == job.tool && entry.at("input") == job.input && has_passed(entry);
+    });
+  };
+  jobs.erase(std::remove_if(jobs.begin(), jobs.end(), passed_before), jobs.end());
+  return jobs;
+}
+
 void print_entry(const std::string& name, const Json& entry) {
   std::string text = entry["verdict"];
   if (entry.contains("caught")) text = entry["caught"] ? "caught" : "NOT CAUGHT: " + text;
@@ -78,7 +96,9 @@ bool record_jobs(const std::vector<Job>& jobs, const Sanitizer& sanitizer,
                  const std::string& path) {
   const RunFolder folder(path);
   Json document = folder.open("sanitizer");
-  document["sanitizer"] = sanitizer_version(sanitizer);
+  const std::string version = sanitizer_version(sanitizer);
+  const bool resumes = sanitizer.resume && document["sanitizer"] == version;
+  document["sanitizer"] = version;
   for (const char* list : {"variants", "jobs", "canaries"}) document.emplace(list, Json::array());
   for (const Job& job : jobs) {
     if (!job.plugin) continue;
@@ -89,8 +109,9 @@ bool record_jobs(const std::vector<Job>& jobs, const Sanitizer& sanitizer,
   }
 
   bool passed = true;
-  Progress progress(jobs.size());
-  run_jobs(jobs, sanitizer, [&](const Job& job, const JobResult& result) {
+  const std::vector<Job> due = resumes ? not_passed(jobs, document) : jobs;
+  Progress progress(due.size());
+  run_jobs(due, sanitizer, [&](const Job& job, const JobResult& result) {
     Json entry = entry_of(job, result);
     const std::string name = job.problem + "-" + job.variant + "-" + job.tool +
                              (job.input == "awkward" ? "" : "-" + job.input);
@@ -98,7 +119,7 @@ bool record_jobs(const std::vector<Job>& jobs, const Sanitizer& sanitizer,
       entry["log"] = "sanitizer/" + name + ".log";
       write_text(folder.file(entry["log"]), result.log.substr(0, kMaxLogBytes));
     }
-    passed = passed && entry.value("caught", worse(entry["verdict"], "theirs") == "theirs");
+    passed = passed && has_passed(entry);
     put_entry(document[job.is_canary ? "canaries" : "jobs"], entry,
               {"problem", "variant", "tool", "input"});
     document["variants"] = variant_verdicts(document["jobs"]);

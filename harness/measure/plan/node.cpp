@@ -126,6 +126,8 @@ std::vector<Node> Node::items_at(const std::string& key) const {
 
 std::string Node::text() const {
   if (!is_text()) fail("expected text in quotes");
+  // A label or a reason is copied into each of up to 100,000 points.
+  if (value_->get_ref<const std::string&>().size() > 2000) fail("it is longer than 2,000 bytes");
   return value_->get<std::string>();
 }
 

@@ -30,19 +30,27 @@ std::string text_of(const Input& input) {
   return text;
 }
 
+namespace {
+
+std::uint64_t hash_of(const Input& input, std::uint64_t seed) {
+  std::string text = input.id;
+  for (const SamplingKey& key : kSamplingKeys) {
+    text += fmt::format(" {}", input.of->sampling.*key.value);
+  }
+  for (const Configuration& configuration : input.of->configurations) {
+    text += fmt::format(" {} {} {} {}", text_of(configuration), configuration.utilisation,
+                        configuration.left_out.empty(), configuration.left_out_above);
+  }
+  return hash_bytes(text.data(), text.size(), seed);
+}
+
+}  // namespace
+
+std::string digest_of(const Input& input) { return hash_text(hash_of(input, 0)); }
+
 std::string id_of(const Plan& plan) {
   std::uint64_t hash = 0;
-  for (const Input& input : plan.inputs) {
-    std::string text = input.id;
-    for (const SamplingKey& key : kSamplingKeys) {
-      text += fmt::format(" {}", input.of->sampling.*key.value);
-    }
-    for (const Configuration& configuration : input.of->configurations) {
-      text += fmt::format(" {} {} {} {}", text_of(configuration), configuration.utilisation,
-                          configuration.left_out.empty(), configuration.left_out_above);
-    }
-    hash = hash_bytes(text.data(), text.size(), hash);
-  }
+  for (const Input& input : plan.inputs) hash = hash_of(input, hash);
   return hash_text(hash);
 }
 

@@ -63,6 +63,9 @@ Plan read_plan(const std::string& file, const Selection& selection, const Overri
 /// Equal for plans that measure the same things in the same way.
 std::string id_of(const Plan& plan);
 
+/// The same, of one input and what is measured on it.
+std::string digest_of(const Input& input);
+
 std::string text_of(const AxisValue& value);
 /// As `cuda/resident/threads:1/block:256`.
 std::string text_of(const Configuration& configuration);

@@ -9,6 +9,7 @@
 #include <voxpix/error.hpp>
 
 #include "measure/records/provenance.hpp"
+#include "measure/records/summary.hpp"
 
 namespace voxpix::harness {
 namespace fs = std::filesystem;
@@ -36,6 +37,7 @@ RunFolder::RunFolder(std::string path) : path_(std::move(path)) {
   if (has_results()) refuse_foreign("run");
   refuse_foreign("sanitizer");
   refuse_foreign("soak");
+  refuse_foreign_summary(path_);
   for (const char* folder : {".", "records", "benchmark", "sanitizer"}) {
     remove_leftovers(fs::path(path_) / folder);
   }

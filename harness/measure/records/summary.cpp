@@ -1,5 +1,7 @@
 #include "measure/records/summary.hpp"
 
+#include <fstream>
+
 #include <voxpix/error.hpp>
 
 #include "measure/records/json.hpp"
@@ -77,7 +79,16 @@ void count_point(const Json& record, const Json& point, Tally& tally) {
 
 }  // namespace
 
+void refuse_foreign_summary(const std::string& folder) {
+  std::ifstream file(folder + "/summary.csv");
+  std::string header;
+  if (std::getline(file, header) && header.rfind("case,variant,scope,threads,block,", 0) != 0) {
+    throw InvalidArgument(folder + "/summary.csv: voxpix did not write it; move it away");
+  }
+}
+
 Tally summarise(const std::string& folder) {
+  refuse_foreign_summary(folder);
   const Json run = read_document(folder + "/run.json", "voxpix-run");
   if (run.is_null()) throw InvalidArgument(folder + ": it is not a run folder: it has no run.json");
   const Json verdicts = read_document(folder + "/sanitizer.json", "voxpix-sanitizer")["variants"];
@@ -92,8 +103,14 @@ Tally summarise(const std::string& folder) {
   }
   std::string table = kHeader;
   const std::string records = folder + "/records/";
-  for (const Json& id : run.at("sweep").at("inputs")) {
-    Json record = read_document(records + plain(id) + ".json", "voxpix-record");
+  const Json& inputs = run.at("sweep").at("inputs");
+  const std::size_t shards = std::max<std::size_t>(1, run.at("shard").at("count"));
+  for (std::size_t at = run.at("shard").at("index"); at < inputs.size(); at += shards) {
+    const std::string path = records + plain(inputs[at]) + ".json";
+    Json record = read_document(path, "voxpix-record");
+    if (record.is_null() && run.at("complete") == true) {
+      throw InvalidArgument(path + ": this record is lost; run the sweep again to measure it");
+    }
     for (const Json& point : record["points"]) {
       count_point(record, point, tally);
       if (point.at("status") != "skipped") table += csv_row(record, point, verdicts);

@@ -1,6 +1,7 @@
 #include "measure/run/sweep.hpp"
 
 #include <cstdio>
+#include <filesystem>
 #include <set>
 
 #include <voxpix/error.hpp>
@@ -25,9 +26,25 @@ Json describe_plugins(const Plan& plan) {
   return plugins;
 }
 
+/// Whether an unfinished run has measured only what this plan would measure in the same way.
+bool can_continue(const RunFolder& folder, const Json& run, const std::vector<Input>& inputs) {
+  std::set<std::string> wanted;
+  for (const Input& input : inputs) wanted.insert(digest_of(input));
+  const Json& sweep = run.at("sweep");
+  for (std::size_t at = 0; at < sweep.at("inputs").size(); ++at) {
+    const std::string id = sweep.at("inputs")[at];
+    const bool is_measured = std::filesystem::exists(folder.path() + "/records/" + id + ".json");
+    if (is_measured && wanted.count(sweep.at("digests").at(at)) == 0) return false;
+  }
+  return run.at("complete") == false;
+}
+
 Json open_run(const RunFolder& folder, const Plan& plan, const Shard& shard) {
   Json sweep = {{"name", plan.name}, {"id", id_of(plan)}};
-  for (const Input& input : plan.inputs) sweep["inputs"].push_back(input.id);
+  for (const Input& input : plan.inputs) {
+    sweep["inputs"].push_back(input.id);
+    sweep["digests"].push_back(digest_of(input));
+  }
   const Json part = {{"index", shard.index}, {"count", shard.count}};
 
   Json run = folder.open("run");
@@ -43,8 +60,12 @@ Json open_run(const RunFolder& folder, const Plan& plan, const Shard& shard) {
                 {"hosts", Json::object()},
                 {"plugins", plugins}});
   } else if (run["sweep"]["id"] != sweep["id"] || run["shard"] != part) {
-    throw InvalidArgument(folder.path() +
-                          ": it holds another sweep, selection or shard; name another folder");
+    if (run["shard"] != part || !can_continue(folder, run, shard.inputs_of(plan))) {
+      throw InvalidArgument(folder.path() +
+                            ": it holds another sweep, selection or shard; name another folder");
+    }
+    std::filesystem::remove(folder.file("partial.json"));
+    run.update({{"sweep", sweep}, {"plugins", plugins}});
   }
   return run;
 }

@@ -9,6 +9,7 @@
 #include <voxpix/error.hpp>
 
 #include "files/cloud.hpp"
+#include "files/cloud_table.hpp"
 #include "generators/random.hpp"
 #include "generators/street.hpp"
 #include "real_data.hpp"
@@ -67,13 +68,24 @@ std::vector<std::array<float, 4>> scan_of(const Settings& settings) {
 
 }  // namespace
 
+void check_add_size(const Settings& settings) {
+  const std::string& input = settings.text("input");
+  const std::size_t stride = settings.integer("stride");
+  std::size_t points = input == "koide" ? 0 : settings.integer("points");
+  // Only a wide stride makes it worth reading the file.
+  if (input == "files")
+    points = stride * datasets::kMaxPoints > kMaxBytes ? scan_of(settings).size() : 0;
+  if (points * stride > kMaxBytes) {
+    throw InvalidArgument("points times stride is past the limit of 16 GiB");
+  }
+}
+
 AddInput::AddInput(const Settings& settings) {
   const std::string& input = settings.text("input");
   const bool random = input == "generated" || input == "special_values";
   const auto scan = random ? std::vector<std::array<float, 4>>() : scan_of(settings);
   points_.size = random ? settings.integer("points") : scan.size();
   points_.stride = settings.integer("stride");
-  if (bytes() > kMaxBytes) throw InvalidArgument("points times stride is past the limit of 16 GiB");
   words_.reset(new float[bytes() / sizeof(float)]);
   points_.data = words_.get();
 

@@ -22,4 +22,7 @@ class AddInput {
   MutablePointView points_;
 };
 
+/// Throws InvalidArgument if the cloud would be past the limit.
+void check_add_size(const Settings& settings);
+
 }  // namespace voxpix::harness

@@ -104,6 +104,7 @@ void check(const Settings& settings) {
   if (settings.text("input") == "files" && settings.text("cloud").empty()) {
     throw InvalidArgument("the input `files` needs the axis `cloud`");
   }
+  check_add_size(settings);
 }
 
 std::unique_ptr<Workload> load(const Settings& settings) {

@@ -4,6 +4,8 @@
 
 #include <opencv2/core.hpp>
 
+#include <voxpix/error.hpp>
+
 #include "edge/engine.hpp"
 #include "files/image.hpp"
 #include "generators/edge_images.hpp"
@@ -33,6 +35,13 @@ cv::Mat read_picture(const Settings& settings) {
   return picture;
 }
 
+cv::Size size_of(const Settings& settings, const cv::Mat& picture) {
+  cv::Size size = picture.empty() ? cv::Size(1920, 1080) : picture.size();
+  if (settings.integer("width") > 0) size.width = settings.integer("width");
+  if (settings.integer("height") > 0) size.height = settings.integer("height");
+  return size;
+}
+
 cv::Mat generate_channel(const Settings& settings, cv::Size size, int seed) {
   const std::string& input = settings.text("input");
   if (input == "noise") return datasets::noise_image(size, 255, seed);
@@ -60,13 +69,31 @@ std::vector<std::string> edge_input_names() {
   return names;
 }
 
+void check_edge_frames(const Settings& settings) {
+  const int frames = settings.integer("frames");
+  const int sides_given =
+      (settings.integer("width") > 0 ? 1 : 0) + (settings.integer("height") > 0 ? 1 : 0);
+  // One frame of a picture's own size fits, if the picture can be read at all.
+  const bool picture_decides = sides_given == 1 || (sides_given == 0 && frames > 1);
+  cv::Size size;
+  try {
+    size = size_of(settings, picture_decides ? read_picture(settings) : cv::Mat());
+  } catch (const datasets::MissingData&) {
+    return;  // the sweep skips this input
+  }
+  edge::detail::check_size(size.width, size.height, frames);
+  if (settings.text("curves") == "picture" &&
+      (settings.text("input") != "generated" || settings.text("channels") == "colour" ||
+       1.0 * size.width * size.height * frames > 1 << 16)) {
+    throw InvalidArgument(
+        "a picture is recorded only of a grey generated input of up to 65,536 pixels");
+  }
+}
+
 cv::Mat load_edge_frames(const Settings& settings) {
   const cv::Mat picture = read_picture(settings);
-  cv::Size size = picture.empty() ? cv::Size(1920, 1080) : picture.size();
-  if (settings.integer("width") > 0) size.width = settings.integer("width");
-  if (settings.integer("height") > 0) size.height = settings.integer("height");
+  const cv::Size size = size_of(settings, picture);
   const int count = settings.integer("frames");
-  edge::detail::check_size(size.width, size.height, count);
 
   cv::Mat frames;
   for (int frame = 0; frame < count; ++frame) {

@@ -47,8 +47,7 @@ void check(const Settings& settings) {
     throw InvalidArgument("the input `files` needs the axis `image`");
   }
   edge::detail::check_parameters({0, {}, {}, settings.integer("blur")});
-  edge::detail::check_size(std::max(1, settings.integer("width")),
-                           std::max(1, settings.integer("height")), settings.integer("frames"));
+  check_edge_frames(settings);
 }
 
 std::vector<Settings> corner_cases() {

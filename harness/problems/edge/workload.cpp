@@ -42,13 +42,7 @@ std::string describe_difference(const Task& task, const Evidence& found, const E
 class EdgeWorkload final : public Workload {
  public:
   explicit EdgeWorkload(const Settings& settings)
-      : settings_(settings), frames_(load_edge_frames(settings)) {
-    if (records_picture() && (settings.text("input") != "generated" || frames_.channels() > 1 ||
-                              frames_.total() > 1 << 16)) {
-      throw InvalidArgument(
-          "a picture is recorded only of a grey generated input of up to 65,536 pixels");
-    }
-  }
+      : settings_(settings), frames_(load_edge_frames(settings)) {}
 
   InputSummary summary() const override {
     return {hash_bytes(frames_.data, frames_.total() * frames_.elemSize(), frames_.cols),

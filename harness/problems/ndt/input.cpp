@@ -90,8 +90,6 @@ PaddedPoints prepare(Points points, double leaf, std::size_t most = 0) {
 void repeat(PaddedPoints& points, int copies) {
   constexpr float kSpacing = 250;
   const std::size_t count = points.size();
-  if (1.0 * count * copies > 1e8)
-    throw InvalidArgument("target_copies gives over 100 million points");
   const auto side = static_cast<int>(std::ceil(std::sqrt(copies)));
   points.reserve(count * copies);
   for (int copy = 1; copy < copies; ++copy) {
@@ -127,6 +125,19 @@ void load_drive(const Settings& settings, NdtInput& input) {
 }
 
 }  // namespace
+
+void check_target_copies(const Settings& settings) {
+  const double copies = settings.number("target_copies");
+  const auto fits = [&](double points) { return points * copies <= 1e8; };
+  if (copies == 1 || (settings.text("input") == "street" && fits(settings.number("points"))))
+    return;
+  try {
+    if (fits(prepare(load_pair(settings).target, settings.number("downsample")).size())) return;
+  } catch (const datasets::MissingData&) {
+    return;  // the sweep skips this input
+  }
+  throw InvalidArgument("target_copies gives over 100 million points");
+}
 
 NdtInput load_ndt_input(const Settings& settings) {
   static const std::map<std::string, NdtTask> tasks = {{"align", NdtTask::align},

@@ -32,6 +32,9 @@ struct NdtInput {
   std::size_t frame_of(std::size_t solve) const { return task == NdtTask::drive ? solve : 0; }
 };
 
+/// Throws InvalidArgument if `target_copies` makes too many points.
+void check_target_copies(const Settings& settings);
+
 NdtInput load_ndt_input(const Settings& settings);
 
 /// Throws InvalidArgument.

@@ -172,7 +172,10 @@ void check(const Settings& settings) {
   if (settings.text("curves") == "picture" && input != "street" && input != "corner") {
     throw InvalidArgument("a picture is recorded only of a generated input");
   }
-  if (settings.text("task") != "drive") return;
+  if (settings.text("task") != "drive") {
+    check_target_copies(settings);
+    return;
+  }
   if (input != "street") throw InvalidArgument("a drive needs the input `street`");
   if (settings.number("solves") * settings.number("points") > 1e8) {
     throw InvalidArgument("a drive's solves times points may be at most 100 million");
