@@ -28,6 +28,9 @@ if(VOXPIX_HARNESS)
   find_package(fmt REQUIRED)
   find_package(nlohmann_json REQUIRED)
   find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(image_formats REQUIRED QUIET IMPORTED_TARGET libtiff-4>=4.5 libwebpdemux libexif
+    zlib)
   include(${CMAKE_CURRENT_LIST_DIR}/Pcl.cmake)
 
   set(VOXPIX_HAVE_NPP OFF)

@@ -78,7 +78,7 @@ std::vector<float> read_phases(const CloudTable& table) {
 }  // namespace
 
 Cloud read_cloud(const std::filesystem::path& path, const CloudOptions& options) {
-  const CloudTable table = read_table(path, options.bin_floats);
+  const CloudTable table = read_table(path, options);
   return naming_file(path, [&] {
     Cloud cloud;
     cloud.origin = options.origin ? *options.origin : choose_origin(table);
@@ -95,8 +95,11 @@ Cloud read_cloud(const std::filesystem::path& path, const CloudOptions& options)
 
 void write_moved_cloud(const std::filesystem::path& input, const Pose& pose,
                        const std::filesystem::path& output, const CloudOptions& options) {
-  CloudTable table = read_table(input, options.bin_floats);
+  CloudTable table = read_table(input, options);
+  table.widen_for(pose);
+  table.turn_normals(pose);
   table.move_points([&](const Position& position) {
+    if (is_no_return(position)) return position;
     const Eigen::Vector3d moved = pose * Eigen::Vector3d(position.data());
     return Position{moved.x(), moved.y(), moved.z()};
   });

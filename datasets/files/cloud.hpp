@@ -17,7 +17,8 @@ struct CloudOptions {
   /// Floats a point in a .bin file, which does not say. 0 is KITTI's 4, unless the file looks
   /// otherwise: it is then refused.
   int bin_floats = 0;
-  std::optional<std::array<double, 3>> origin{};  ///< Chosen from the points unless given
+  std::optional<std::array<double, 3>> origin{};        ///< Chosen from the points unless given
+  std::optional<std::array<std::size_t, 3>> columns{};  ///< Of x, y and z in a text file, from 0
 };
 
 /// A file's finite points. In the file's frame a point is at `origin` plus its floats, except that
@@ -40,7 +41,8 @@ inline Pose to_local(const Pose& pose, const Cloud& target, const Cloud& source)
 }
 
 /// Writes `input` to `output`, in the format of its extension, with each finite point moved by
-/// `pose`, which is in the file's frame. Other fields, the precision and the shape are kept.
+/// `pose`, which is in the file's frame. Normals turn with them, and no-returns stay. Other fields,
+/// the precision and the shape are kept.
 void write_moved_cloud(const std::filesystem::path& input, const Pose& pose,
                        const std::filesystem::path& output, const CloudOptions& options = {});
 

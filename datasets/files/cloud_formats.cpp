@@ -12,19 +12,21 @@ enum class Format { pcd, ply, bin, csv, spaced_text };
 
 const std::map<std::string, Format>& formats() {
   static const std::map<std::string, Format> by_extension = {
-      {".pcd", Format::pcd}, {".ply", Format::ply},         {".bin", Format::bin},
-      {".csv", Format::csv}, {".txt", Format::spaced_text}, {".xyz", Format::spaced_text}};
+      {".pcd", Format::pcd},         {".ply", Format::ply},         {".bin", Format::bin},
+      {".csv", Format::csv},         {".txt", Format::spaced_text}, {".xyz", Format::spaced_text},
+      {".asc", Format::spaced_text}, {".pts", Format::spaced_text}};
   return by_extension;
 }
 
 Format format_of(const std::filesystem::path& path) {
+  refuse_python_formats(path);
   if (!has_cloud_extension(path)) refuse("a cloud's name must end in {}", cloud_extensions());
   return formats().at(extension_of(path));
 }
 
-CloudTable read_as(Format format, const InputFile& file, int bin_floats) {
-  if (format == Format::bin) return read_bin(file, bin_floats);
-  if (format != Format::pcd && format != Format::ply) return read_text(file);
+CloudTable read_as(Format format, const InputFile& file, const CloudOptions& options) {
+  if (format == Format::bin) return read_bin(file, options.bin_floats);
+  if (format != Format::pcd && format != Format::ply) return read_text(file, options.columns);
   const auto read = format == Format::pcd ? read_pcd : read_ply;
   try {
     return read(file, false);
@@ -45,8 +47,12 @@ void tell_what_is_left_out(const std::filesystem::path& path, const CloudTable& 
 }
 
 void write_as(Format format, std::ostream& file, const CloudTable& table, int bin_floats) {
-  if (format == Format::pcd) return write_pcd(file, table);
-  if (format == Format::ply) return write_ply(file, table);
+  if (format == Format::pcd)
+    return table.extension == ".pcd" ? write_pcd(file, table)
+                                     : write_pcd(file, with_usual_fields(table, true));
+  if (format == Format::ply)
+    return table.extension == ".ply" ? write_ply(file, table)
+                                     : write_ply(file, with_usual_fields(table, false));
   if (format == Format::bin) return write_bin(file, table, bin_floats);
   write_text(file, table, format == Format::csv ? ',' : ' ');
 }
@@ -63,10 +69,30 @@ std::string cloud_extensions() {
   return list.replace(list.rfind(','), 1, " or");
 }
 
-CloudTable read_table(const std::filesystem::path& path, int bin_floats) {
+void refuse_python_formats(const std::filesystem::path& path) {
+  const std::string extension = extension_of(path);
+  if (extension == ".las" || extension == ".laz") {
+    refuse("LAS and LAZ go through Python, by laspy; see examples/register_las.py");
+  }
+  if (extension == ".bag" || extension == ".db3" || extension == ".mcap") {
+    refuse("ROS bags go through Python, by rosbags; see examples/track_bag.py");
+  }
+}
+
+void check_cloud_output(const std::filesystem::path& path, const std::filesystem::path& input) {
+  check_output(path);
+  naming_file(path, [&] {
+    format_of(path);
+    if (extension_of(path) == ".pts" && extension_of(input) != ".pts") {
+      refuse("a .pts has fixed columns, and is written only from another; write a .xyz");
+    }
+  });
+}
+
+CloudTable read_table(const std::filesystem::path& path, const CloudOptions& options) {
   return naming_file(path, [&] {
     const InputFile file(path);
-    CloudTable table = read_as(format_of(path), file, bin_floats);
+    CloudTable table = read_as(format_of(path), file, options);
     table.extension = extension_of(path);
     return table;
   });

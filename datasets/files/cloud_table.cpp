@@ -39,12 +39,43 @@ Position CloudTable::position(std::size_t index) const {
 
 void CloudTable::set_position(std::size_t index, const Position& position) {
   for (int which = 0; which < 3; ++which) {
-    char* to = point(index) + axis(which).offset;
-    if (axis(which).type.is<float>()) {
-      store(to, static_cast<float>(position[which]));
-    } else {
-      store(to, position[which]);
-    }
+    store_double(point(index) + axis(which).offset, axis(which).type, position[which]);
+  }
+}
+
+std::optional<Axes> normals_of(const std::vector<Field>& fields) {
+  Names names;
+  names.reserve(fields.size());
+  for (const Field& field : fields)
+    names.push_back(field.type.kind == 'F' && field.count == 1 ? field.name : "");
+  return normals_among(names);
+}
+
+void CloudTable::widen_for(const Pose& pose) {
+  constexpr double kFar = 2048;  // past which a float rounds by more than 0.1 mm
+  double before = 0, after = 0;
+  for (std::size_t index = 0; index < size(); ++index) {
+    const Eigen::Vector3d old(position(index).data());
+    if (!old.allFinite()) continue;
+    before = std::max(before, old.lpNorm<Eigen::Infinity>());
+    after = std::max(after, (pose * old).lpNorm<Eigen::Infinity>());
+  }
+  if (after <= std::max(kFar, 2 * before)) return;
+  for (const std::size_t which : axes) {
+    if (!fields[which].type.is<double>()) widen_to_double(which);
+  }
+}
+
+void CloudTable::turn_normals(const Pose& pose) {
+  const auto normals = normals_of(fields);
+  for (std::size_t index = 0; normals && index < size(); ++index) {
+    Eigen::Vector3d normal;
+    const auto field = [&](int axis) -> const Field& { return fields[(*normals)[axis]]; };
+    for (int axis = 0; axis < 3; ++axis)
+      normal[axis] = load_double(point(index) + field(axis).offset, field(axis).type);
+    normal = pose.linear() * normal;
+    for (int axis = 0; axis < 3; ++axis)
+      store_double(point(index) + field(axis).offset, field(axis).type, normal[axis]);
   }
 }
 

@@ -6,6 +6,9 @@
 #include <string>
 #include <vector>
 
+#include <voxpix/pose.hpp>
+
+#include "files/formats/column_names.hpp"
 #include "files/scalar_type.hpp"
 
 namespace voxpix::datasets {
@@ -34,13 +37,16 @@ struct Field {
   }
 };
 
+/// Which of them are a normal, in floating point.
+std::optional<Axes> normals_of(const std::vector<Field>& fields);
+
 /// Thrown where text declared as float holds a coordinate, such as UTM's, that needs a double.
 struct NeedsDoubles {};
 
 /// Every point of a file, finite or not, with all its fields packed as in a binary PCD.
 struct CloudTable {
   std::vector<Field> fields;
-  std::array<std::size_t, 3> axes{0, 1, 2};  ///< Which fields are x, y and z
+  Axes axes{0, 1, 2};  ///< Which fields are x, y and z
   std::size_t stride = 0;
   std::vector<char> data;
   std::size_t height = 1;  ///< The rows of an organised cloud
@@ -51,7 +57,8 @@ struct CloudTable {
   std::string ply_comments;
   std::string ply_other_header;  ///< Faces and other elements, as in a little-endian file
   std::vector<char> ply_other_data;
-  std::string text;  ///< A text file whole; only its coordinates are in `data`
+  std::string text;  ///< A text file whole; only its coordinates and normals are in `data`
+  std::optional<Axes> text_columns;  ///< As the user gave them
 
   void add_field(std::string name, ScalarType type, std::size_t count = 1);
   /// Sets `axes` by the fields' names, or throws the cause.
@@ -67,6 +74,11 @@ struct CloudTable {
 
   /// The fields as formats other than PCD have them: no padding, and colours unpacked.
   std::vector<Field> plain_fields() const;
+
+  /// Makes the coordinates doubles if `pose` takes them so far out that floats would lose
+  /// precision.
+  void widen_for(const Pose& pose);
+  void turn_normals(const Pose& pose);
 
   /// Replaces each finite position by `move(position)`, in order, and returns how many. Integer
   /// coordinates become doubles.

@@ -10,6 +10,8 @@
 #include "files/decoder_watch.hpp"
 #include "files/file_error.hpp"
 #include "files/folder.hpp"
+#include "files/formats/tiff.hpp"
+#include "files/formats/viewing.hpp"
 #include "files/input_file.hpp"
 #include "files/output.hpp"
 
@@ -27,22 +29,23 @@ std::uint64_t most_pixels_in(const InputFile& file) {
   return std::max(kHarmless, file.size() * most_a_byte);
 }
 
-std::size_t pages_in(const std::filesystem::path& path) {
-  const DecoderWatch quiet;
-  return cv::imcount(path);
+bool is_tiff(const InputFile& file) {
+  const std::string magic = file.text(0, 2);
+  return magic == "II" || magic == "MM";
 }
 
-cv::Mat decode(const InputFile& file, bool keeps_colour) {
+cv::Mat decode(const InputFile& file, int flags) {
   const DecoderWatch watch(most_pixels_in(file));
   cv::Mat image;
   try {
-    image = cv::imread(file.path(), cv::IMREAD_ANYDEPTH | (keeps_colour ? cv::IMREAD_ANYCOLOR : 0));
+    image = cv::imread(file.path(), flags);
   } catch (const DecoderWatch::TooLarge& size) {
     refuse("it is cut short: its header promises {}x{} pixels", size.width, size.height);
   } catch (const cv::Exception& error) {
     if (error.err.find("CV_IO_MAX_IMAGE") == std::string::npos) throw;
     refuse("it is past the limit of 2^30 pixels, or of 2^20 a side");
   }
+  if (image.empty()) refuse_python_formats(file.path());
   if (image.empty() && !cv::haveImageReader(file.path())) {
     refuse("it is not an image that OpenCV can decode; a cloud's name ends in {}",
            cloud_extensions());
@@ -51,6 +54,46 @@ cv::Mat decode(const InputFile& file, bool keeps_colour) {
     refuse("the image is cut short or damaged");
   }
   return image;
+}
+
+enum class Alpha { over_white, ignored };
+
+cv::Mat as_shown(const InputFile& file, std::uint64_t tiff_start, bool keeps_colour, Alpha alpha) {
+  const auto opaque = [&](const cv::Mat& image, bool is_premultiplied) {
+    return alpha == Alpha::ignored ? without_alpha(image) : over_white(image, is_premultiplied);
+  };
+  if (tiff_start != 0) {
+    const TiffPage page = read_tiff_page(file.path(), tiff_start);
+    return upright(opaque(page.pixels, page.is_premultiplied), page.orientation);
+  }
+  // Only this flag keeps the alpha, and it turns nothing.
+  const std::string magic = file.text(0, 4);
+  const bool is_webp = magic == "RIFF";
+  if (is_webp || (magic == "\x89PNG" && alpha == Alpha::over_white)) {
+    const cv::Mat stored = decode(file, cv::IMREAD_UNCHANGED);
+    if (is_webp) return upright(opaque(stored, false), orientation_of_webp(file.text(0)));
+    if (has_transparency(stored)) return opaque(stored, false);
+  }
+  return decode(file, cv::IMREAD_ANYDEPTH | (keeps_colour ? cv::IMREAD_ANYCOLOR : 0));
+}
+
+cv::Mat read_page(const Page& page, bool keeps_colour, Alpha alpha = Alpha::over_white) {
+  return naming_file(page.file, [&] {
+    cv::Mat image = as_shown(InputFile(page.file), page.start, keeps_colour, alpha);
+    if (image.channels() == 1 || keeps_colour) return image;
+    if (image.depth() != CV_8U && image.depth() != CV_16U) image.convertTo(image, CV_32F);
+    cv::cvtColor(image, image, cv::COLOR_BGR2GRAY);
+    return image;
+  });
+}
+
+Page first_page(const std::filesystem::path& path) {
+  const std::vector<Page> pages = list_pages(path);
+  if (pages.size() > 1) {
+    fmt::print(stderr, "voxpix: {}: only the first of its {} pages is read\n", path.string(),
+               pages.size());
+  }
+  return pages.front();
 }
 
 void require_writer(const std::string& extension) {
@@ -80,31 +123,37 @@ std::vector<std::filesystem::path> list_images(const std::filesystem::path& path
   return list_files(path, "images", is_picture);
 }
 
-cv::Mat read_image(const std::filesystem::path& path, bool keeps_colour) {
+std::vector<Page> list_pages(const std::filesystem::path& path) {
   return naming_file(path, [&] {
-    cv::Mat image = decode(InputFile(path), keeps_colour);
-    if (const std::size_t pages = pages_in(path); pages > 1) {
-      fmt::print(stderr, "voxpix: {}: only the first of its {} pages is read\n", path.string(),
-                 pages);
-    }
-    if (image.channels() == 3 && !keeps_colour) {
-      cv::cvtColor(image, image, cv::COLOR_BGR2GRAY);  // Radiance, PFM
-    }
-    return image;
+    if (!is_tiff(InputFile(path))) return std::vector<Page>{{path}};
+    std::vector<Page> pages;
+    const std::vector<std::uint64_t> starts = find_tiff_pages(path);
+    pages.reserve(starts.size());
+    for (const std::uint64_t start : starts)
+      pages.push_back({path, starts.size() > 1 ? pages.size() + 1 : 0, start});
+    return pages;
   });
+}
+
+cv::Mat read_image(const std::filesystem::path& path, bool keeps_colour) {
+  return read_page(first_page(path), keeps_colour);
+}
+
+cv::Mat read_stored_image(const std::filesystem::path& path) {
+  return read_page(first_page(path), false, Alpha::ignored);
 }
 
 cv::Mat read_unsigned_image(const std::filesystem::path& path, bool keeps_colour) {
   cv::Mat image = read_image(path, keeps_colour);
   if (image.depth() != CV_8U && image.depth() != CV_16U) {
-    refuse("{}: its depth is {}, not 8 or 16 unsigned bits", path.string(),
+    refuse("{}: its depth is {}, not 8 or 16 unsigned bits; convert it to those", path.string(),
            cv::depthToString(image.depth()));
   }
   return image;
 }
 
-cv::Mat read_infrared_image(const std::filesystem::path& path) {
-  cv::Mat image = read_image(path);
+cv::Mat read_infrared_image(const Page& page) {
+  cv::Mat image = read_page(page, false);
   if (image.depth() != CV_8U && image.depth() != CV_16U) image.convertTo(image, CV_32F);
   return image;
 }
@@ -124,7 +173,8 @@ void write_image(const std::filesystem::path& path, const cv::Mat& image) {
     try {
       CV_Assert(cv::imencode(extension, image, bytes));
     } catch (const cv::Exception&) {
-      refuse("OpenCV cannot write this image as {}; write a .png", extension);
+      refuse("OpenCV cannot write this image as {}; write a {}", extension,
+             extension == ".png" ? ".tif" : ".png");
     }
     file.write(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   });

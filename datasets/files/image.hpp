@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <vector>
 
@@ -11,16 +12,28 @@ namespace voxpix::datasets {
 /// The images in a folder, by name, or else the path itself. A folder with none is refused.
 std::vector<std::filesystem::path> list_images(const std::filesystem::path& path);
 
-/// The image in grey at its own depth, turned upright as its EXIF data says. The depth may be any
-/// that OpenCV decodes, floats too. Further pages are left out, with a line on standard error.
-/// With `keeps_colour`, a colour image has three channels.
+/// One page of an image file.
+struct Page {
+  std::filesystem::path file;
+  std::size_t number = 0;   // from 1 in a TIFF of several, and else 0
+  std::uint64_t start = 0;  // in a TIFF
+};
+
+std::vector<Page> list_pages(const std::filesystem::path& path);
+
+/// The image as a viewer shows it, upright and over white, at its own depth: floats too. It is
+/// grey, unless it has colour and `keeps_colour`. Further pages are left out, with a line on
+/// standard error.
 cv::Mat read_image(const std::filesystem::path& path, bool keeps_colour = false);
 
-/// The same, for edges: it refuses all but 8 and 16 unsigned bits.
+/// The grey values that the file holds, also where it is transparent.
+cv::Mat read_stored_image(const std::filesystem::path& path);
+
+/// `read_image` for edges: it refuses all but 8 and 16 unsigned bits.
 cv::Mat read_unsigned_image(const std::filesystem::path& path, bool keeps_colour = false);
 
-/// The same, for infrared: any other depth becomes floats.
-cv::Mat read_infrared_image(const std::filesystem::path& path);
+/// For infrared: any other depth than those becomes floats.
+cv::Mat read_infrared_image(const Page& page);
 
 /// Refuses, before any work is done, a name that `write_image` would.
 void check_image_output(const std::filesystem::path& path);

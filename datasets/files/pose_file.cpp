@@ -13,7 +13,9 @@ namespace {
 constexpr std::size_t kMaxBytes = 1 << 16;
 constexpr double kMaxRounding = 2e-3;  // what three decimals can leave in the product of two rows
 
-bool is_pose_count(std::size_t count) { return count == 12 || count == 16; }
+bool is_pose_count(std::size_t count) {
+  return count == 7 || count == 8 || count == 12 || count == 16;
+}
 
 Words words_of(std::string_view text, std::string_view separators) {
   Words all;
@@ -45,11 +47,7 @@ std::vector<double> numbers_of(std::string_view text) {
   if (!is_pose_count(words.size()) || !std::all_of(words.begin(), words.end(), is_number)) {
     words = words_of(text, " \t;[]()\",");
   }
-  std::vector<double> numbers = parse_all(words);
-  if (!is_pose_count(numbers.size())) {
-    refuse("it holds {} numbers, and one pose is 16 (4x4) or 12 (3x4)", numbers.size());
-  }
-  return numbers;
+  return parse_all(words);
 }
 
 Pose rigid_motion(const std::vector<double>& numbers) {
@@ -69,14 +67,30 @@ Pose rigid_motion(const std::vector<double>& numbers) {
   return pose;
 }
 
-Pose pose_in_line(const Words& words) {
-  const std::vector<double> numbers = parse_all(words);
-  if (is_pose_count(numbers.size())) return rigid_motion(numbers);
-  if (numbers.size() != 8)
-    refuse("a line holds {} numbers, and a pose is 12 or 16, or TUM's 8", numbers.size());
-  const Eigen::Quaterniond turn(&numbers[4]);
+/// What `voxpix ndt` printed, without all but its pose. Any other text stays as it is.
+std::string_view pose_in_output(std::string_view text) {
+  if (const std::size_t key = text.find("\"pose\":"); key != std::string_view::npos) {
+    text.remove_prefix(text.find(':', key) + 1);
+    return text.substr(0, text.find('"'));
+  }
+  Lines lines(text);
+  return lines.next() && lines.line().find(" iterations of ") != std::string_view::npos
+             ? lines.rest()
+             : text;
+}
+
+Pose pose_of(const std::vector<double>& numbers) {
+  if (!is_pose_count(numbers.size())) {
+    refuse(
+        "it holds {} numbers where a pose is 16 (4x4), 12 (3x4), 7 (x y z, and a quaternion x y z "
+        "w) or TUM's 8 (a time, and those)",
+        numbers.size());
+  }
+  if (numbers.size() >= 12) return rigid_motion(numbers);
+  const Eigen::Quaterniond turn(&numbers[numbers.size() - 4]);
   if (std::abs(turn.norm() - 1) > 10 * kMaxRounding) refuse("a quaternion's length is not 1");
-  return Pose(Eigen::Translation3d(Eigen::Vector3d(&numbers[1])) * turn.normalized());
+  return Pose(Eigen::Translation3d(Eigen::Vector3d(&numbers[numbers.size() - 7])) *
+              turn.normalized());
 }
 
 }  // namespace
@@ -87,7 +101,7 @@ Pose read_pose(const std::filesystem::path& path) {
     const std::string text = file.text(0, kMaxBytes);
     require_text(text);
     if (file.size() > kMaxBytes) refuse("it is too long to be one pose");
-    return rigid_motion(numbers_of(text));
+    return pose_of(numbers_of(pose_in_output(text)));
   });
 }
 
@@ -108,7 +122,7 @@ std::vector<Pose> read_trajectory(const std::filesystem::path& path) {
     require_text(text);
     for (Lines lines(text); lines.next();) {
       const Words words = words_of(lines.line(), " \t;,\"");
-      if (!words.empty()) poses.push_back(pose_in_line(words));
+      if (!words.empty()) poses.push_back(pose_of(parse_all(words)));
     }
     return poses;
   });

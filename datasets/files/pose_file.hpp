@@ -7,7 +7,8 @@
 
 namespace voxpix::datasets {
 
-/// Reads a 4x4 matrix, or KITTI's 3x4, row by row. Throws InvalidArgument, naming the file, unless
+/// Reads a 4x4 matrix or KITTI's 3x4, row by row; a translation and a quaternion, with or without
+/// TUM's time; or what `voxpix ndt` printed. Throws InvalidArgument, naming the file, unless
 /// it is a rigid motion to within the rounding of its digits; that rounding is then taken out.
 Pose read_pose(const std::filesystem::path& path);
 

@@ -58,4 +58,8 @@ inline double load_double(const char* from, ScalarType type) {
   return type.visit([from](auto zero) { return static_cast<double>(load<decltype(zero)>(from)); });
 }
 
+inline void store_double(char* to, ScalarType type, double value) {
+  type.visit([=](auto zero) { store(to, static_cast<decltype(zero)>(value)); });
+}
+
 }  // namespace voxpix::datasets

@@ -68,14 +68,16 @@ ExitStatus run_add(const AddOptions& options) {
   const Position offset = parse_offset(options.offset);
   const auto& variant = harness::find_variant(harness::add_variants(), options.variant);
   if (!options.overwrite_input) datasets::refuse_overwriting(options.output, {options.cloud});
-  CloudTable table = datasets::read_table(options.cloud, options.bin_floats);
+  datasets::check_cloud_output(options.output, options.cloud);
+  CloudTable table = datasets::read_table(options.cloud, options.reading);
+  table.widen_for(Pose(Eigen::Translation3d(offset[0], offset[1], offset[2])));
 
   // The variants compute in floats, which would cost any other coordinates their precision.
   const auto is_float = [&](std::size_t field) { return table.fields[field].type.is<float>(); };
   const bool floats = std::all_of(table.axes.begin(), table.axes.end(), is_float);
   const std::size_t moved = floats ? add_in_floats(table, offset, variant, options.execution)
                                    : add_in_doubles(table, offset);
-  datasets::write_table(options.output, table, options.bin_floats);
+  datasets::write_table(options.output, table, options.reading.bin_floats);
 
   if (options.json) {
     print_json({{"output", options.output},

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "cli/command.hpp"
+#include "files/cloud.hpp"
 
 namespace voxpix::cli {
 
@@ -10,7 +11,7 @@ struct AddOptions : AlgorithmOptions {
   std::string cloud;
   std::string output;
   std::string offset = "2,3,4";
-  int bin_floats = 0;
+  datasets::CloudOptions reading;
 };
 
 ExitStatus run_add(const AddOptions& options);

@@ -12,7 +12,7 @@ inline void declare_add(CLI::App& app, Command& chosen) {
   command->add_option("CLOUD", options->cloud, "The cloud to read")->required();
   command->add_option("-o,--output", options->output, "The cloud to write")->required();
   command->add_option("--offset", options->offset, "X,Y,Z")->capture_default_str();
-  declare_bin_floats(*command, options->bin_floats);
+  declare_cloud_flags(*command, options->reading);
   declare_algorithm_flags(*command, *options);
 }
 

@@ -35,8 +35,9 @@ class Destination {
     if (!folder_) datasets::check_image_output(given_);
   }
 
-  fs::path file_for(const fs::path& frame) const {
-    return folder_ && !given_.empty() ? given_ / frame.filename().replace_extension(extension_)
+  fs::path file_for(const FrameFiles& files) const {
+    const std::string page = files.page.number > 0 ? "-" + std::to_string(files.page.number) : "";
+    return folder_ && !given_.empty() ? given_ / (files.frame.stem().string() + page + extension_)
                                       : given_;
   }
 
@@ -49,6 +50,17 @@ class Destination {
   const char* extension_;
   bool folder_ = true;
 };
+
+/// Nothing for a single image, or for a bad file, which is named when its turn comes.
+std::vector<datasets::Page> pages_of_stack(const fs::path& file) {
+  try {
+    std::vector<datasets::Page> pages = datasets::list_pages(file);
+    if (pages.size() == 1) pages.clear();
+    return pages;
+  } catch (const InvalidArgument&) {
+    return {};
+  }
+}
 
 /// The same for all names of one file.
 std::optional<std::pair<dev_t, ino_t>> identity_of(const fs::path& path) {
@@ -105,16 +117,21 @@ class Progress {
 }  // namespace
 
 std::vector<FrameFiles> plan_files(const std::vector<std::string>& images,
-                                   const std::vector<OutputFlag>& flags, bool overwrite_input) {
+                                   const std::vector<OutputFlag>& flags, bool overwrite_input,
+                                   bool splits_stacks) {
   std::vector<FrameFiles> plan;
   for (const std::string& image : images) {
-    for (fs::path& frame : datasets::list_images(image)) plan.push_back({std::move(frame), {}});
+    for (fs::path& frame : datasets::list_images(image)) {
+      const auto pages = splits_stacks ? pages_of_stack(frame) : std::vector<datasets::Page>();
+      for (const datasets::Page& page : pages) plan.push_back({frame, {}, page});
+      if (pages.empty()) plan.push_back({std::move(frame), {}});
+    }
   }
   const bool several = plan.size() > 1 || plan.front().frame != images.front();
   std::vector<Destination> destinations;
   for (const OutputFlag& flag : flags) {
     const Destination& destination = destinations.emplace_back(flag, several);
-    for (FrameFiles& files : plan) files.outputs.push_back(destination.file_for(files.frame));
+    for (FrameFiles& files : plan) files.outputs.push_back(destination.file_for(files));
   }
   refuse_clashes(plan, overwrite_input);
   for (const Destination& destination : destinations) destination.create();

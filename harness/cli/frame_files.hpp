@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "files/image.hpp"
 
 // For the commands that take images, or folders of them, and write images for each.
 namespace voxpix::cli {
@@ -19,12 +20,14 @@ struct OutputFlag {
 struct FrameFiles {
   std::filesystem::path frame;
   std::vector<std::filesystem::path> outputs;
+  datasets::Page page{};  // only of a stack
 };
 
 /// Lists the frames and makes the output folders. Throws InvalidArgument, before anything is
 /// written, if an output would replace an input or another output.
 std::vector<FrameFiles> plan_files(const std::vector<std::string>& images,
-                                   const std::vector<OutputFlag>& flags, bool overwrite_input);
+                                   const std::vector<OutputFlag>& flags, bool overwrite_input,
+                                   bool splits_stacks = false);
 
 /// Shows progress. Of several frames, one that is refused is named, and the others go on.
 ExitStatus for_each_frame(const std::vector<FrameFiles>& plan,

@@ -56,8 +56,8 @@ std::string plain_text(const Json& value) {
 
 ExitStatus run_info(const InfoOptions& options) {
   const Json facts = datasets::has_cloud_extension(options.file)
-                         ? describe_cloud(datasets::read_table(options.file, options.bin_floats))
-                         : describe_image(datasets::read_image(options.file));
+                         ? describe_cloud(datasets::read_table(options.file, options.reading))
+                         : describe_image(datasets::read_stored_image(options.file));
   if (options.json) {
     print_json(facts);
   } else {

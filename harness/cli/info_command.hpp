@@ -3,12 +3,13 @@
 #include <string>
 
 #include "cli/command.hpp"
+#include "files/cloud.hpp"
 
 namespace voxpix::cli {
 
 struct InfoOptions {
   std::string file;
-  int bin_floats = 0;
+  datasets::CloudOptions reading;
   bool json = false;
 };
 

@@ -10,7 +10,7 @@ inline void declare_info(CLI::App& app, Command& chosen) {
   const auto [command, options] =
       declare_command(app, chosen, "info", "Show how a cloud or an image is read", run_info);
   command->add_option("FILE", options->file, "A cloud or an image")->required();
-  declare_bin_floats(*command, options->bin_floats);
+  declare_cloud_flags(*command, options->reading);
   command->add_flag("--json", options->json, "Print one JSON value and nothing else");
 }
 

@@ -34,8 +34,24 @@ void write_marked(const std::filesystem::path& path, const cv::Mat& frame,
   datasets::write_image(path, picture);
 }
 
-const lcm::Detection& process(const FrameFiles& files, lcm::Detector& detector) {
-  const lcm::Batch frame{datasets::read_infrared_image(files.frame)};
+/// LCM and MPCM take counts. LCM divides by the background, so its zero stays where it can.
+cv::Mat read_frame(const FrameFiles& files, lcm::Method method) {
+  cv::Mat frame = datasets::read_infrared_image(
+      files.page.number > 0 ? files.page : datasets::list_pages(files.frame).front());
+  if (frame.depth() != CV_32F || method == lcm::Method::cfar) return frame;
+  if (!cv::checkRange(frame))
+    datasets::refuse("{}: only cfar takes pixels that are not finite", files.frame.string());
+  double least = 0, most = 0;
+  cv::minMaxLoc(frame, &least, &most);
+  if (method == lcm::Method::lcm) least = std::min(least, 0.0);
+  const double scale = most > least ? 65535 / (most - least) : 0;
+  frame.convertTo(frame, CV_16U, scale, -least * scale);
+  return frame;
+}
+
+const lcm::Detection& process(const FrameFiles& files, lcm::Method method,
+                              lcm::Detector& detector) {
+  const lcm::Batch frame{read_frame(files, method)};
   const auto size_of = [&](Output output) {
     return files.outputs[output].empty() ? cv::Size() : frame.pixels.size();
   };
@@ -66,10 +82,11 @@ ExitStatus run_lcm(const LcmOptions& options) {
   lcm::Detector detector = lcm::make_detector(variant.entry, options.parameters, options.execution);
   const auto plan =
       plan_files(options.images, {{options.mask}, {options.map, ".tif"}, {options.marked}},
-                 options.overwrite_input);
+                 options.overwrite_input, true);
   LcmReport report(options);
   const ExitStatus status = for_each_frame(plan, [&](const FrameFiles& files) {
-    report.add(files.frame.string(), process(files, detector));
+    report.add(files.frame.string(), files.page.number,
+               process(files, options.parameters.method, detector));
   });
   report.finish();
   return status;

@@ -1,5 +1,8 @@
 #include "cli/lcm_report.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "problems/csv.hpp"
@@ -7,7 +10,7 @@
 namespace voxpix::cli {
 namespace {
 
-Json entry_of(const std::string& file, const lcm::Detection& detection) {
+Json entry_of(const std::string& file, std::size_t page, const lcm::Detection& detection) {
   Json targets = Json::array();
   for (const lcm::Target& target : detection.targets) {
     targets.push_back({{"x", target.x},
@@ -19,14 +22,18 @@ Json entry_of(const std::string& file, const lcm::Detection& detection) {
                        {"width", target.width},
                        {"height", target.height}});
   }
-  return {{"file", file}, {"threshold", detection.threshold}, {"targets", targets}};
+  return {{"file", file},
+          {"page", std::max<std::size_t>(page, 1)},
+          {"threshold", detection.threshold},
+          {"targets", targets}};
 }
 
-void print_csv(const std::string& file, const lcm::Detection& detection) {
+void print_csv(const std::string& file, std::size_t page, const lcm::Detection& detection) {
   for (const lcm::Target& target : detection.targets) {
-    std::cout << fmt::format("{},{},{},{},{},{},{},{},{},{}\n", harness::csv_text(file),
+    std::cout << fmt::format("{},{},{},{},{},{},{},{},{},{},{}\n", harness::csv_text(file),
                              detection.threshold, target.x, target.y, target.area, target.peak,
-                             target.left, target.top, target.width, target.height);
+                             target.left, target.top, target.width, target.height,
+                             std::max<std::size_t>(page, 1));
   }
 }
 
@@ -43,21 +50,23 @@ void print_text(const std::string& file, const lcm::Detection& detection) {
 }  // namespace
 
 LcmReport::LcmReport(const LcmOptions& options) : json_(options.json), csv_(options.csv) {
-  if (csv_) std::cout << "file,threshold,x,y,area,peak,left,top,width,height\n";
+  if (csv_) std::cout << "file,threshold,x,y,area,peak,left,top,width,height,page\n";
 }
 
-void LcmReport::add(const std::string& file, const lcm::Detection& detection) {
+void LcmReport::add(const std::string& file, std::size_t page, const lcm::Detection& detection) {
   if (json_) {
-    entries_.push_back(entry_of(file, detection));
+    std::cout
+        << (std::exchange(has_entries_, true) ? ",\n" : "[\n")
+        << entry_of(file, page, detection).dump(-1, ' ', false, Json::error_handler_t::replace);
   } else if (csv_) {
-    print_csv(file, detection);
+    print_csv(file, page, detection);
   } else {
-    print_text(file, detection);
+    print_text(page > 0 ? fmt::format("{}, page {}", file, page) : file, detection);
   }
 }
 
 void LcmReport::finish() const {
-  if (json_) print_json(entries_);
+  if (json_) std::cout << (has_entries_ ? "\n]\n" : "[]\n");
 }
 
 }  // namespace voxpix::cli

@@ -9,18 +9,19 @@
 
 namespace voxpix::cli {
 
-/// Prints detections on standard output: text and CSV as they come, and JSON at the end.
+/// Prints detections on standard output, as they come.
 class LcmReport {
  public:
   explicit LcmReport(const LcmOptions& options);
 
-  void add(const std::string& file, const lcm::Detection& detection);
+  /// `page` is 0 unless the file is a stack.
+  void add(const std::string& file, std::size_t page, const lcm::Detection& detection);
   void finish() const;
 
  private:
   bool json_;
   bool csv_;
-  Json entries_ = Json::array();
+  bool has_entries_ = false;
 };
 
 }  // namespace voxpix::cli

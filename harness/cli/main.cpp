@@ -54,6 +54,10 @@ ExitStatus run_and_report(int argc, char** argv) {
     return report(error, ExitStatus::unavailable);
   } catch (const CudaError& error) {
     return report(error, ExitStatus::negative);
+  } catch (const std::bad_alloc&) {
+    return report(
+        std::runtime_error("there is not enough memory; free some, or give it less at once"),
+        ExitStatus::bad_input);
   } catch (const std::exception& error) {
     return report(error, ExitStatus::bad_input);
   }

@@ -5,9 +5,10 @@
 #include <voxpix/ndt.hpp>
 
 #include "cli/ndt_shared.hpp"
-#include "files/cloud.hpp"
+#include "files/cloud_formats.hpp"
 #include "files/output.hpp"
 #include "files/pose_file.hpp"
+#include "measure/run/progress.hpp"
 #include "points.hpp"
 #include "problems/ndt/input.hpp"
 #include "problems/ndt/variants.hpp"
@@ -31,10 +32,8 @@ ndt::Parameters parameters_of(const NdtOptions& options) {
 
 /// A cloud, thinned unless `leaf` is 0.
 struct Scan {
-  Scan(const std::string& path, int bin_floats, double leaf)
-      : cloud(datasets::read_cloud(path, {bin_floats})),
-        points(cloud.view()),
-        dropped(cloud.dropped) {
+  Scan(const std::string& path, const datasets::CloudOptions& reading, double leaf)
+      : cloud(datasets::read_cloud(path, reading)), points(cloud.view()), dropped(cloud.dropped) {
     if (leaf == 0) return;
     for (const auto& [x, y, z, unused] : cloud.points) dropped += x == 0 && y == 0 && z == 0;
     thinned = datasets::downsample(points, leaf);
@@ -52,8 +51,18 @@ Pose best_start(ndt::Registration& registration, PointView source, const Pose& g
                 double size) {
   constexpr std::size_t kSamplePoints = 2000;
   const datasets::Points sample = datasets::take_evenly(source, kSamplePoints);
-  return registration.search(view_points(sample), ndt::guesses_around(guess, radius, size / 3))
-      .pose;
+  const std::vector<Pose> guesses = ndt::guesses_around(guess, radius, size / 3);
+  const std::size_t at_once = registration.execution().backend == Backend::cuda ? 1 << 16 : 512;
+  harness::Progress progress(voxpix::detail::divide_up(guesses.size(), at_once));
+  std::optional<ndt::Result> best;
+  for (std::size_t first = 0; first < guesses.size(); first += at_once, progress.advance()) {
+    progress.show(fmt::format("trying {} starts", guesses.size()));
+    const auto end = guesses.begin() + std::min(first + at_once, guesses.size());
+    const ndt::Result found =
+        registration.search(view_points(sample), {guesses.begin() + first, end});
+    if (!best || found.score > best->score) best = found;
+  }
+  return best ? best->pose : guess;
 }
 
 /// PCL calls nearly any outcome converged, so its pose gets our quality checks, under its own
@@ -124,11 +133,12 @@ ExitStatus run_ndt(const NdtOptions& options) {
   if (!options.output.empty() && !options.overwrite_input) {
     datasets::refuse_overwriting(options.output, {options.target, options.source, options.guess});
   }
+  if (!options.output.empty()) datasets::check_cloud_output(options.output, options.source);
   Pose guess = options.guess.empty() ? Pose::Identity() : datasets::read_pose(options.guess);
   // A raw scan crowds about its sensor, and those points score best where the two sensors meet.
   const double leaf = options.downsample.value_or(parameters.voxel_sizes.back() / 20);
-  const Scan target(options.target, options.bin_floats, leaf);
-  const Scan source(options.source, options.bin_floats, leaf);
+  const Scan target(options.target, options.reading, leaf);
+  const Scan source(options.source, options.reading, leaf);
   guess = datasets::to_local(guess, target.cloud, source.cloud);
 
   // A peer has no search, so `cpu` finds its start.
@@ -149,9 +159,6 @@ ExitStatus run_ndt(const NdtOptions& options) {
   result.source_dropped += source.dropped;
   result.target_dropped += target.dropped;
 
-  if (!options.output.empty() && result.converged()) {
-    datasets::write_moved_cloud(options.source, result.pose, options.output, {options.bin_floats});
-  }
   if (options.json) {
     print_as_json(result, variant.name, {source.cloud.origin});
   } else {
@@ -159,7 +166,10 @@ ExitStatus run_ndt(const NdtOptions& options) {
   }
   if (result.status == ndt::Status::no_valid_voxel)
     std::cerr << "voxpix: " << kTooFewVoxels << '\n';
-  if (!options.output.empty() && !result.converged()) {
+  // After the pose, which an output that cannot hold the fields must not cost.
+  if (!options.output.empty() && result.converged()) {
+    datasets::write_moved_cloud(options.source, result.pose, options.output, options.reading);
+  } else if (!options.output.empty()) {
     std::cerr << "voxpix: " << options.output << " is not written, as the pose did not converge\n";
   }
   return result.converged() ? ExitStatus::success : ExitStatus::negative;

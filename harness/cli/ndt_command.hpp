@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "files/cloud.hpp"
 
 namespace voxpix::cli {
 
@@ -18,7 +19,7 @@ struct NdtOptions : AlgorithmOptions {
   int max_iterations = 0;
   std::optional<double> downsample;
   double search_radius = -1;  // negative for no search
-  int bin_floats = 0;
+  datasets::CloudOptions reading;
 };
 
 ExitStatus run_ndt(const NdtOptions& options);

@@ -27,7 +27,7 @@ inline void declare_ndt(CLI::App& app, Command& chosen) {
       ->add_option("--search", options->search_radius,
                    "Try every heading, everywhere within this many metres of the guess")
       ->check(CLI::Range(0.0, 1e6));
-  declare_bin_floats(*command, options->bin_floats);
+  declare_cloud_flags(*command, options->reading);
   declare_algorithm_flags(*command, *options);
 }
 

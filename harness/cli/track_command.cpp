@@ -57,7 +57,7 @@ ndt::Map read_map(const TrackOptions& options, const ndt::Parameters& parameters
       throw InvalidArgument("--voxel: a .ndt map has its own sizes");
     return ndt::Map::load(options.map, execution);
   }
-  const datasets::Cloud cloud = datasets::read_cloud(options.map, {options.bin_floats});
+  const datasets::Cloud cloud = datasets::read_cloud(options.map, options.reading);
   ndt::Map map(parameters, execution);
   map.insert(cloud.view(), LocalFrame{cloud.origin}.to_world(Pose::Identity()));
   return map;
@@ -135,7 +135,8 @@ class Drive {
   ndt::Result track(const fs::path& file, const harness::Progress& progress) {
     datasets::Cloud cloud;
     try {
-      cloud = datasets::read_cloud(file, {options_.bin_floats, {{0, 0, 0}}});
+      cloud = datasets::read_cloud(
+          file, {options_.reading.bin_floats, {{0, 0, 0}}, options_.reading.columns});
     } catch (const InvalidArgument& error) {
       progress.clear();
       std::cerr << "voxpix: " << error.what() << '\n';

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "files/cloud.hpp"
 
 namespace voxpix::cli {
 
@@ -21,7 +22,7 @@ struct TrackOptions : AlgorithmOptions {
   std::optional<double> leaf;
   std::optional<double> radius;
   bool ignores_times = false;
-  int bin_floats = 0;
+  datasets::CloudOptions reading;
 };
 
 ExitStatus run_track(const TrackOptions& options);

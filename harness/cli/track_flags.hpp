@@ -44,7 +44,7 @@ inline void declare_track(CLI::App& app, Command& chosen) {
       ->excludes("--map");
   command->add_flag("--no-deskew", options->ignores_times,
                     "Ignore the points' times, if the motion is already undone");
-  declare_bin_floats(*command, options->bin_floats);
+  declare_cloud_flags(*command, options->reading);
   declare_algorithm_flags(*command, *options);
 }
 

@@ -107,3 +107,43 @@ def test_the_defaults_are_not_drawn_to_the_sensor_of_the_raw_room_pair(real_data
     files = folder / "room_scan1.pcd", folder / "room_scan2.pcd"
     found = np.array(answer("ndt", *files, "--guess", "guess.txt")["pose"])
     np.testing.assert_allclose(found[:3, 3], [1.978, 0.061, 0.025], atol=0.02)
+
+
+def test_normals_turn_and_no_returns_stay(pair, answer):
+    truth = pose_of(0.2, -0.1, 5)
+    points = np.vstack([np.loadtxt(pair(truth)[1]), np.zeros((9, 3))])
+    rows = np.hstack([points, np.tile([1.0, 0, 0], (len(points), 1))])
+    np.savetxt("source.csv", rows, delimiter=",", header="x,y,z,nx,ny,nz", comments="")
+    answer("ndt", "target.xyz", "source.csv", "-o", "aligned.csv")
+    aligned = np.loadtxt("aligned.csv", delimiter=",", skiprows=1)
+    np.testing.assert_allclose(aligned[:-9, 3:] - truth[:3, 0], 0, atol=0.005)
+    assert not aligned[-9:, :3].any()
+
+
+def test_a_float_scan_keeps_its_precision_at_utm_coordinates(pair, yard, answer):
+    place = np.array([600000.4, 5400000.3, 250])
+    target, _ = pair(np.eye(4), place)
+    np.column_stack([yard[1::2], 0 * yard[1::2, 0]]).astype("<f4").tofile("scan.bin")
+    Path("guess.txt").write_text("600000.4 5400000.3 250 0 0 0 1")
+    answer("add", "scan.bin", "-o", "scan.pcd", "--offset", "0,0,0")
+    answer("ndt", target, "scan.pcd", "--guess", "guess.txt", "-o", "aligned.pcd")
+    answer("add", "scan.pcd", "-o", "added.pcd", "--offset", ",".join(map(str, place)))
+    for name in ("aligned.pcd", "added.pcd"):
+        answer("add", name, "-o", "back.xyz", "--offset", "0,0,0")
+        np.testing.assert_allclose(np.loadtxt("back.xyz")[:, :3] - place, yard[1::2], atol=0.02)
+
+
+def test_its_own_output_and_a_tum_line_serve_as_guesses(pair, voxpix, answer):
+    truth = pose_of(3, -2, 150)
+    files, half = pair(truth), np.radians(75)
+    Path("tum.txt").write_text(f"1305031102.17 3 -2 0 0 0 {np.sin(half)} {np.cos(half)}\n")
+    Path("plain.txt").write_text(voxpix("ndt", *files, "--guess", "tum.txt").stdout)
+    Path("own.json").write_text(voxpix("ndt", *files, "--guess", "plain.txt", "--json").stdout)
+    np.testing.assert_allclose(
+        answer("ndt", *files, "--guess", "own.json")["pose"], truth, atol=0.01
+    )
+
+
+@pytest.mark.parametrize("output", ["aligned.las", "nowhere/aligned.pcd"])
+def test_the_output_is_checked_before_the_solve(output, pair, complaint):
+    assert output in complaint("ndt", *pair(np.eye(4)), "-o", output)

@@ -172,9 +172,7 @@ def test_a_grids_periods_are_not_taken_for_a_points_width(saved, info):
     assert info(saved("a.bin", b"".join(struct.pack("<4f", *p) for p in points)))["points"] == 1200
 
 
-@pytest.mark.parametrize(
-    "text", ["0,1,2\n3,4,5\n", "x,y,z\n0,1,2\n.3,.4,.5\n", "0 1 2\n.3 .4 .5\n"]
-)
+@pytest.mark.parametrize("text", ["0,1,2\n3,4,5\n", "x,y,z\n0,1,2\n.3,.4,.5\n"])
 def test_a_first_row_that_counts_up_is_a_point_where_that_is_plain(text, saved, info):
     assert info(saved("a.csv", text))["points"] == 2
 

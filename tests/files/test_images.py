@@ -74,3 +74,24 @@ def test_further_pages_are_not_left_out_silently(tmp_path, voxpix):
     first, *others = (Image.new("L", (4, 4), grey) for grey in (1, 2, 3))
     first.save(tmp_path / "stack.tif", save_all=True, append_images=others)
     assert "only the first of its 3 pages" in voxpix("info", tmp_path / "stack.tif").stderr
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.tif", "a.webp"])
+def test_a_transparent_ground_is_white(name, tmp_path, voxpix):
+    drawing = Image.new("RGBA", (8, 8))
+    drawing.putpixel((3, 3), (0, 0, 0, 255))
+    drawing.save(tmp_path / name, lossless=True)
+    Image.alpha_composite(Image.new("RGBA", (8, 8), "white"), drawing).save(tmp_path / "white.png")
+    edges = []
+    for file in (name, "white.png"):
+        voxpix("edge", tmp_path / file, "-o", tmp_path / "edges.pgm")
+        edges.append((tmp_path / "edges.pgm").read_bytes()[-64:])
+    assert edges[0] == edges[1] and edges[0].count(255) == 8
+
+
+@pytest.mark.parametrize("name", ["a.tif", "a.webp"])
+def test_other_formats_are_turned_too(name, tmp_path, info):
+    exif = Image.Exif()
+    exif[0x112] = 6
+    Image.new("RGB", (16, 8)).save(tmp_path / name, exif=exif)
+    assert facts(info(tmp_path / name))[:2] == [8, 16]

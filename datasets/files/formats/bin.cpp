@@ -82,9 +82,10 @@ void require_kitti_stride(const std::string& sample, std::uint64_t file_bytes) {
     return (contrast_of_columns(by_value, floats) + contrast_of_columns(by_size, floats)) / 2;
   };
   int likeliest = kKittiFloats;
-  for (const int other : {3, 5, 6, 7}) {
+  for (const int other : {3, 5, 6, 7, 8, 9, 10}) {
+    // Eight may also be two points, of a lidar whose beams take turns.
     if (file_bytes % (other * sizeof(float)) == 0 &&
-        contrast(other) > 1.15 * contrast(likeliest) + kPlain) {
+        contrast(other) > 1.15 * contrast(likeliest) + (other == 8 ? 3 : 1) * kPlain) {
       likeliest = other;
     }
   }

@@ -14,9 +14,10 @@ constexpr std::size_t kLongestName = 64;
 constexpr std::string_view kLetters = "xyz";
 /// Names for each axis, the surest first.
 constexpr std::array<std::array<const char*, 3>, 3> kPlainNames = {
-    {{"x", "@(east?(ing)?([ _/]m)|points:0)", "e"},
-     {"y", "@(north?(ing)?([ _/]m)|points:1)", "n"},
-     {"z", "@(@(elev?(ation)|height|alt?(itude)|up)?([ _/]m)|points:2)", "[hu]"}}};
+    {{"x", "@(east?(ing)?([ _/]m)|point?(s):0)", "@(e|points_m_xyz:0)"},
+     {"y", "@(north?(ing)?([ _/]m)|point?(s):1)", "@(n|points_m_xyz:1)"},
+     {"z", "@(@(elev?(ation)|height|alt?(itude)|up)?([ _/]m)|point?(s):2)",
+      "@([hu]|points_m_xyz:2)"}}};
 /// What is left of the name of a normal, an error, a velocity or an orientation, without its axis.
 constexpr const char* kNoPosition =
     "@(@([adgnqrsv]|sd)?(_)|*=*|?(*[!a-z])@(norm?(al)|sigma|std?(dev)|err?(or)|vel?(ocity)|"
@@ -100,8 +101,20 @@ bool has_axis_out_of_place(const Names& names, int least_named) {
   return out_of_place && named >= least_named;
 }
 
-bool is_id_or_time(const std::string& name) {
-  return matches("@([int]|no|nr|idx|index|name|*id|*time*|*stamp*)", folded(name));
+bool is_usual_column(const std::string& name) {
+  return matches(
+      "@([int]|no|nr|idx|index|name|*id|*time*|*stamp*|intensity|reflect*|ring|range|label)",
+      folded(name));
+}
+
+std::optional<Axes> normals_among(const Names& names) {
+  Columns columns;
+  for (std::size_t column = 0; column < names.size(); ++column) {
+    const std::string name = folded(names[column]);
+    if (matches("@(n|norm?(al))?([_.:])[xyz]", name))
+      columns[kLetters.find(name.back())].push_back(column);
+  }
+  return only_choice(columns);
 }
 
 }  // namespace voxpix::datasets

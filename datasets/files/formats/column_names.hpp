@@ -18,6 +18,9 @@ std::optional<Axes> axes_among(const Names& names);
 bool has_axis_out_of_place(const Names& names, int least_named);
 
 /// Such columns often precede the coordinates.
-bool is_id_or_time(const std::string& name);
+bool is_usual_column(const std::string& name);
+
+/// The columns of a normal, such as `nx` or `normal_x`.
+std::optional<Axes> normals_among(const Names& names);
 
 }  // namespace voxpix::datasets

@@ -20,12 +20,17 @@ void write_ply(std::ostream& file, const CloudTable& table);
 CloudTable read_bin(const InputFile& file, int floats);
 void write_bin(std::ostream& file, const CloudTable& table, int floats);
 
-CloudTable read_text(const InputFile& file);
+CloudTable read_text(const InputFile& file, const std::optional<Axes>& columns);
 void write_text(std::ostream& file, const CloudTable& table, char delimiter);
 
-/// For a table from `read_text`: that text again, with the table's coordinates in their cells.
+/// For a table from `read_text`: that text again, with the table's coordinates and normals in their
+/// cells.
 void rewrite_text(std::ostream& file, const CloudTable& table);
 /// For a table from `read_text`: a table of all its columns, which must be numbers.
 CloudTable with_text_columns(const CloudTable& table);
+
+/// For a table from another format: the names and types under which PCL, and the programs that
+/// follow it, find the fields in a PCD or else a PLY file.
+CloudTable with_usual_fields(const CloudTable& table, bool for_pcd);
 
 }  // namespace voxpix::datasets

@@ -25,15 +25,6 @@ std::function<void(T)> value_callback(PlyBuilder& builder) {
   return [&builder](T value) { builder.add_value(ScalarType::of<T>(), &value); };
 }
 
-/// PCL writes an organised cloud's shape as its camera's viewport.
-template <class T>
-std::function<void(T)> viewport_callback(PlyBuilder& builder, const char* extent) {
-  return [&builder, extent](T value) {
-    builder.add_value(ScalarType::of<T>(), &value);
-    builder.set_extent(extent, static_cast<std::uint32_t>(value));
-  };
-}
-
 template <class Length, class T>
 void connect_list(PlyBuilder& builder, Lists& lists) {
   lists.get<Length, T>() = [&builder](const std::string&, const std::string& name) {
@@ -49,17 +40,12 @@ void connect_list(PlyBuilder& builder, Lists& lists) {
 template <class T>
 void connect_type(PlyBuilder& builder, Scalars& scalars, Lists& lists) {
   scalars.get<T>() = [&builder](const std::string& element, const std::string& name) {
-    const auto property = builder.declare_property(name, ScalarType::of<T>(), std::nullopt);
-    if (element == "vertex") {
-      return std::function<void(T)>(
-          [&builder, property](T value) { builder.add_to_vertex(property, &value); });
-    }
-    if constexpr (std::is_same_v<T, std::int32_t>) {
-      if (element == "camera" && (name == "viewportx" || name == "viewporty")) {
-        return viewport_callback<T>(builder, name == "viewportx" ? "num_cols" : "num_rows");
-      }
-    }
-    return value_callback<T>(builder);
+    builder.declare_property(name, ScalarType::of<T>(), std::nullopt);
+    if (element != "camera") return value_callback<T>(builder);
+    return std::function<void(T)>([&builder, element, name](T value) {
+      builder.add_value(ScalarType::of<T>(), &value);
+      builder.note_viewport(element, name, value);
+    });
   };
   connect_list<std::uint8_t, T>(builder, lists);
   connect_list<std::uint16_t, T>(builder, lists);
@@ -75,8 +61,9 @@ void connect_types(PlyBuilder& builder, Parser& parser) {
   parser.list_property_definition_callbacks(lists);
 }
 
-/// The parser takes the first line's ending for every line's, and reads only named files. So a text
-/// PLY with carriage returns is given to it as a copy in memory, with plain endings.
+/// The parser takes the first line's ending for every line's, and reads only named files. So the
+/// header of a text PLY with carriage returns is given to it as a copy in memory, with plain
+/// endings.
 bool parse_any_line_endings(Parser& parser, const InputFile& file) {
   const std::string start = file.text(0, kLongestHeader);
   const std::string header = start.substr(0, start.find("end_header"));
@@ -88,8 +75,7 @@ bool parse_any_line_endings(Parser& parser, const InputFile& file) {
                                           if (open != nullptr) std::fclose(open);
                                         });
   if (!copy) throw std::system_error(errno, std::generic_category());
-  const std::string text = file.text(0);
-  for (Lines lines(text); lines.next();) fmt::print(copy.get(), "{}\n", lines.line());
+  for (Lines lines(start); lines.next();) fmt::print(copy.get(), "{}\n", lines.line());
   std::fflush(copy.get());
   return parser.parse(fmt::format("/proc/self/fd/{}", fileno(copy.get())));
 }
@@ -118,14 +104,14 @@ CloudTable read_ply(const InputFile& file, bool in_doubles) {
   parser.end_header_callback([&] {
     builder.end_header();
     in_binary_data = !ascii;
-    return true;
+    return !ascii;
   });
   parser.error_callback([&](std::size_t line, const std::string& message) {
     if (in_binary_data) refuse("it is cut short: its header promises more data");
-    if (message == "parse error") refuse("line {} has too few values", line);
     refuse("line {}: {}", line, excerpt(message));
   });
   if (!parse_any_line_endings(parser, file)) refuse("it is not a valid PLY file");
+  if (ascii && builder.has_header()) builder.read_ascii_body();
   return builder.finish();
 }
 

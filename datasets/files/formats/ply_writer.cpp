@@ -4,8 +4,7 @@
 namespace voxpix::datasets {
 
 void write_ply(std::ostream& file, const CloudTable& table) {
-  // PLY's own packed colours, if it has any, stay as they came.
-  const std::vector<Field> fields = table.extension == ".ply" ? table.fields : table.plain_fields();
+  const std::vector<Field>& fields = table.fields;
   file << "ply\nformat binary_little_endian 1.0\n" << table.ply_comments;
   if (table.height > 1) {  // as PCL reads the shape
     file << "obj_info num_cols " << table.size() / table.height << "\nobj_info num_rows "

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <iterator>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -31,27 +32,45 @@ std::string column_name(const Field& field, std::size_t index) {
   return std::strchr("=+-@#%/", name[0]) != nullptr ? '_' + name : name;
 }
 
+/// From left to right, the columns that a text's table holds, each with its field there.
+std::map<std::size_t, std::size_t> columns_in_table(const TextLayout& layout) {
+  std::map<std::size_t, std::size_t> fields;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (layout.normals) fields[(*layout.normals)[axis]] = 3 + axis;
+  }
+  for (std::size_t axis = 0; axis < 3; ++axis) fields[layout.axes[axis]] = axis;
+  return fields;
+}
+
 }  // namespace
 
-CloudTable read_text(const InputFile& file) {
+CloudTable read_text(const InputFile& file, const std::optional<Axes>& columns) {
   if (file.size() > kMaxTextBytes) refuse("it is past the limit of 32 GiB for text");
   require_text(file.text(0, 4096));
   CloudTable table;
   for (const char* name : {"x", "y", "z"}) table.add_field(name, ScalarType::of<double>());
   table.text = file.text(0);
-  for (TextRows rows(table.text); rows.next();) {
+  table.text_columns = columns;
+  TextRows rows(table.text, columns);
+  const auto& normals = rows.layout().normals;
+  for (int axis = 0; axis < 3 && normals; ++axis)
+    table.add_field(rows.layout().names[(*normals)[axis]], ScalarType::of<double>());
+  while (rows.next()) {
     for (int axis = 0; axis < 3; ++axis) append(table, rows.coordinate(axis));
+    for (int axis = 0; axis < 3 && normals; ++axis)
+      append(table, rows.number((*normals)[axis]).value_or(NAN));
     check_point_count(table.size());
   }
   return table;
 }
 
 CloudTable with_text_columns(const CloudTable& table) {
-  TextRows rows(table.text);
+  TextRows rows(table.text, table.text_columns);
   const TextLayout& layout = rows.layout();
   CloudTable all;
   for (const auto& name : layout.names) all.add_field(name, ScalarType::of<double>());
   all.axes = layout.axes;
+  const auto moved = columns_in_table(layout);
   for (std::size_t index = 0; rows.next(); ++index) {
     for (std::size_t column = 0; column < layout.names.size(); ++column) {
       const auto value = rows.number(column);
@@ -61,20 +80,17 @@ CloudTable with_text_columns(const CloudTable& table) {
       }
       append(all, *value);
     }
-    const Position position = table.position(index);
-    for (int axis = 0; axis < 3; ++axis) {
-      store(all.point(index) + all.axis(axis).offset, position[axis]);
+    for (const auto& [column, field] : moved) {
+      store(all.point(index) + all.fields[column].offset,
+            load<double>(table.point(index) + table.fields[field].offset));
     }
   }
   return all;
 }
 
 void rewrite_text(std::ostream& file, const CloudTable& table) {
-  TextRows rows(table.text);
-  const auto& columns = rows.layout().axes;
-  std::array<int, 3> left_to_right{0, 1, 2};
-  std::sort(left_to_right.begin(), left_to_right.end(),
-            [&](int a, int b) { return columns[a] < columns[b]; });
+  TextRows rows(table.text, table.text_columns);
+  const auto moved = columns_in_table(rows.layout());
   bool decimal_comma = false;  // which may first show in the last row
   for (TextRows all_rows = rows; !decimal_comma && all_rows.next();) {
     for (int axis = 0; axis < 3; ++axis) all_rows.coordinate(axis);
@@ -83,13 +99,14 @@ void rewrite_text(std::ostream& file, const CloudTable& table) {
 
   const char* copied = table.text.data();
   for (std::size_t index = 0; rows.next(); ++index) {
-    const Position position = table.position(index);
-    if (!is_finite(position)) continue;
-    for (const int axis : left_to_right) {
-      const std::string_view cell = rows.cell(columns[axis]);
-      std::string number = fmt::to_string(position[axis]);
+    if (!is_finite(table.position(index))) continue;
+    for (const auto& [column, field] : moved) {
+      const std::string_view cell = rows.cell(column);
+      const auto value = load<double>(table.point(index) + table.fields[field].offset);
+      if (field >= 3 && (std::isnan(value) || value == rows.number(column))) continue;
+      std::string number = fmt::to_string(value);
       if (decimal_comma) std::replace(number.begin(), number.end(), '.', ',');
-      if (rows.layout().delimiter == ',' && may_group_thousands(number)) number += '0';
+      if (rows.layout().delimiter != ';' && may_group_thousands(number)) number += '0';
       const bool quoted = cell.data() != table.text.data() && *std::prev(cell.data()) == '"';
       if (!quoted && number.find(rows.layout().delimiter) != std::string::npos) {
         number = fmt::format("\"{}\"", number);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "files/formats/column_names.hpp"
 #include "files/text.hpp"
 
 namespace voxpix::datasets {
@@ -19,11 +20,13 @@ struct TextLayout {
   Lines first_row;
   char delimiter = ' ';
   std::vector<std::string> names{};  ///< One for each column; usable as a field's name
-  std::array<std::size_t, 3> axes{0, 1, 2};
+  Axes axes{0, 1, 2};
+  std::optional<Axes> normals{};
+  std::uint64_t promised = 0;  ///< By a line that counts the points
 };
 
 /// Looks at the first row of numbers and the lines above it. Throws the cause if they leave any
-/// doubt which columns are x, y and z.
-TextLayout find_layout(std::string_view text);
+/// doubt which columns are x, y and z, unless those are `given`.
+TextLayout find_layout(std::string_view text, const std::optional<Axes>& given);
 
 }  // namespace voxpix::datasets

@@ -18,11 +18,23 @@ bool TextRows::next() {
     if (is_comment(lines_.line())) continue;
     read_cells();
     if (std::all_of(cells_.begin(), cells_.end(), [](auto cell) { return cell.empty(); })) continue;
+    // A .pts file of several scans counts each.
+    if (const auto count = parse_number<std::uint32_t>(cells_[0]);
+        cells_.size() == 1 && count && rows_ > 0 && rows_ == layout_.promised) {
+      layout_.promised += *count;
+      continue;
+    }
     check_cell_count();
+    ++rows_;
     return true;
   }
-  if (decimal_mark_ == ',' && layout_.delimiter == ',' && !comma_is_decimal_) {
-    refuse("its quoted commas may mark decimals or thousands; save it with decimal points only");
+  if (rows_ < layout_.promised)
+    refuse("it is cut short: it counts {} points, and has {}", layout_.promised, rows_);
+  // Three fixed decimals would also stand on the numbers below 1,000.
+  const bool may_group =
+      layout_.delimiter == ',' || (layout_.delimiter != ';' && has_whole_coordinate_);
+  if (decimal_mark_ == ',' && may_group && !comma_is_decimal_) {
+    refuse("its commas may mark decimals or thousands; save it with decimal points only");
   }
   return false;
 }
@@ -81,9 +93,11 @@ bool TextRows::has_decimal_comma() const {
 
 double TextRows::coordinate(int axis) {
   const auto value = number(layout_.axes[axis]);
+  has_whole_coordinate_ |= value && *value == std::trunc(*value) &&
+                           cell(layout_.axes[axis]).find(',') == std::string_view::npos;
   if (!value) {
-    refuse("line {}: {} in column {}, which is {}, is not a number", lines_.number(),
-           excerpt(cell(layout_.axes[axis])), layout_.axes[axis] + 1, "xyz"[axis]);
+    refuse("line {}: {} in column {}, which is {}, is not a number; --columns can name another",
+           lines_.number(), excerpt(cell(layout_.axes[axis])), layout_.axes[axis] + 1, "xyz"[axis]);
   }
   return *value;
 }

@@ -13,8 +13,8 @@ bool may_group_thousands(std::string_view word);
 /// Steps through the rows of a text cloud. Throws the cause, with the line, at a malformed one.
 class TextRows {
  public:
-  explicit TextRows(std::string_view text)
-      : layout_(find_layout(text)), lines_(layout_.first_row) {}
+  TextRows(std::string_view text, const std::optional<Axes>& columns)
+      : layout_(find_layout(text, columns)), lines_(layout_.first_row) {}
 
   const TextLayout& layout() const { return layout_; }
 
@@ -41,6 +41,8 @@ class TextRows {
   Lines lines_;
   Words cells_;
   std::size_t cells_above_ = 0;
+  std::uint64_t rows_ = 0;
+  bool has_whole_coordinate_ = false;
   bool started_ = false;
   char decimal_mark_ = 0;
   bool comma_is_decimal_ = false;

@@ -41,13 +41,18 @@ Input generate(const harness::Settings& settings) {
 }
 
 void add_file(Input& input, const fs::path& image, const fs::path& mask) {
-  input.batches.push_back({datasets::read_infrared_image(image)});
-  if (mask.empty()) return;
-  const cv::Mat truth = datasets::read_unsigned_image(mask);
-  if (truth.size() != input.batches.back().pixels.size()) {
-    throw InvalidArgument(mask.string() + ": its size is not that of " + image.string());
+  const std::vector<datasets::Page> pages = datasets::list_pages(image);
+  const auto masks = mask.empty() ? std::vector<datasets::Page>() : datasets::list_pages(mask);
+  for (std::size_t at = 0; at < pages.size(); ++at) {
+    input.batches.push_back({datasets::read_infrared_image(pages[at])});
+    if (masks.empty()) continue;
+    const cv::Mat truth =
+        masks.size() == pages.size() ? datasets::read_infrared_image(masks[at]) : cv::Mat();
+    if (truth.size() != input.batches.back().pixels.size()) {
+      throw InvalidArgument(mask.string() + ": its size is not that of " + image.string());
+    }
+    input.truth.push_back(truth_of(truth != 0));
   }
-  input.truth.push_back(truth_of(truth != 0));
 }
 
 Input load_sirst(const std::vector<std::string>& splits) {
