@@ -15,7 +15,7 @@
 namespace voxpix::cli {
 namespace {
 
-enum Output { kMask, kMap, kMarked };
+enum LcmOutput { kMask, kMap, kMarked };
 
 /// The frame in 8 bits, with a box around each target.
 void write_marked(const std::filesystem::path& path, const cv::Mat& frame,
@@ -52,7 +52,7 @@ cv::Mat read_frame(const FrameFiles& files, lcm::Method method) {
 const lcm::Detection& process(const FrameFiles& files, lcm::Method method,
                               lcm::Detector& detector) {
   const lcm::Batch frame{read_frame(files, method)};
-  const auto size_of = [&](Output output) {
+  const auto size_of = [&](LcmOutput output) {
     return files.outputs[output].empty() ? cv::Size() : frame.pixels.size();
   };
   cv::Mat1b mask(size_of(kMask));

@@ -65,7 +65,7 @@ def test_edge_saves_the_gradient_of_a_16_bit_image(save_frame, answer):
 )
 def test_a_mistake_is_named_and_nothing_is_written(arguments, named, save_frame, complaint):
     save_frame("in.pgm")
-    Path("float.pfm").write_bytes(b"Pf\n1 1\n-1\n\0\0\0\0")
+    Path("float.pfm").write_bytes(b"Pf\n1 1\n-1\n\0\0\xc0\x7f")  # a NaN
     assert named in complaint(*arguments)
     assert {file.name for file in Path().iterdir()} == {"in.pgm", "float.pfm"}
 

@@ -3,6 +3,15 @@
 #include <cmath>
 #include <fstream>
 
+// Clang cannot compile these two of an older Boost, and only PCL's writers call them.
+#ifdef __clang__
+#include <boost/numeric/conversion/cast.hpp>
+template <>
+int boost::numeric_cast<int>(signed char);
+template <>
+unsigned boost::numeric_cast<unsigned>(unsigned char);
+#endif
+
 #include <gmock/gmock.h>
 #include <pcl/io/pcd_io.h>
 #include <pcl/io/ply_io.h>

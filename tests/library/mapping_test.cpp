@@ -17,7 +17,7 @@ namespace {
 
 using Triples = std::vector<std::array<float, 3>>;
 
-constexpr Execution kReference{Backend::reference};
+constexpr Execution kReferenceRun{Backend::reference};
 constexpr Execution kCpu{Backend::cpu, 1};
 
 Pose along_x(double x) { return Pose(Eigen::Translation3d(x, 0, 0)); }
@@ -40,7 +40,7 @@ TEST_P(Thinning, GivesTheReferencesCentroidsInItsOrder) {
     points.insert(
         points.begin() + count / 2,
         {{0, 0, 0, 1}, {NAN, 1, 1, 1}, {-0.1F, -0.1F, -0.1F, 1}, {3e7F, 0, 0, 1}, {3e7F, 0, 0, 1}});
-    const Triples expected = thinned(points, 0.7, kReference, Memory::host);
+    const Triples expected = thinned(points, 0.7, kReferenceRun, Memory::host);
     ASSERT_EQ(std::count(expected.begin(), expected.end(), Triples::value_type{3e7F, 0, 0}), 2);
     for (const Memory memory : memories()) {
       const Triples found = thinned(points, 0.7, execution(), memory);
@@ -93,13 +93,13 @@ class Mapping : public OnEachBackend {
 INSTANTIATE_TEST_SUITE_P(Library, Mapping, testing::Values(Backend::cpu, Backend::cuda), name_of);
 
 TEST_P(Mapping, GrowsAndForgetsAsTheReferenceDoes) {
-  const auto expected = grown(kReference).means(), found = grown(execution()).means();
+  const auto expected = grown(kReferenceRun).means(), found = grown(execution()).means();
   ASSERT_GT(expected.size(), 40U);
   ASSERT_EQ(found.size(), expected.size());
   for (std::size_t at = 0; at < found.size(); ++at) {
     ASSERT_THAT(found[at], testing::Pointwise(testing::DoubleNear(1e-4), expected[at]));
   }
-  const ndt::Result judge = align_to(grown(kReference)), result = align_to(grown(execution()));
+  const ndt::Result judge = align_to(grown(kReferenceRun)), result = align_to(grown(execution()));
   EXPECT_TRUE(result.converged());
   EXPECT_TRUE(result.pose.isApprox(judge.pose, 1e-3));
   EXPECT_NEAR(result.score, judge.score, 2e-3 * judge.score);
@@ -113,7 +113,7 @@ TEST_P(Mapping, SavesTheSameBytesInAnyOrderAndOpensOnEveryBackend) {
   EXPECT_TRUE(bytes_of(ndt::Map::load(file, execution())) == bytes);
   const ndt::Result expected = align_to(grown(execution()));
   EXPECT_EQ(align_to(ndt::Map::load(file, execution())).pose.matrix(), expected.pose.matrix());
-  EXPECT_TRUE(align_to(ndt::Map::load(file, kReference)).pose.isApprox(expected.pose, 1e-3));
+  EXPECT_TRUE(align_to(ndt::Map::load(file, kReferenceRun)).pose.isApprox(expected.pose, 1e-3));
 
   ndt::Map loaded = ndt::Map::load(file, execution()), kept = grown(kCpu);
   const Points more = yard(400, 11);
@@ -149,7 +149,7 @@ TEST_P(Mapping, RefusesADamagedFileByName) {
 TEST_P(Mapping, IsRefusedByARegistrationWithOtherVoxelsOrOnAnotherBackend) {
   const auto map = std::make_shared<ndt::Map>(yard_parameters(), execution());
   EXPECT_THROW(ndt::Registration({}, execution()).set_map(map), InvalidArgument);
-  EXPECT_THROW(ndt::Registration(yard_parameters(), kReference).set_map(map), InvalidArgument);
+  EXPECT_THROW(ndt::Registration(yard_parameters(), kReferenceRun).set_map(map), InvalidArgument);
   EXPECT_EQ(align_to(ndt::Map(yard_parameters(), execution())).status, ndt::Status::empty_target);
 }
 

@@ -102,7 +102,7 @@ def test_a_bad_record_gets_one_line_that_names_it(sweep, capsys, damage, message
 
 
 def test_only_the_text_between_the_readmes_markers_changes(maker, tmp_path):
-    maker.add("edge-4k", [maker.point("cpu", 2), maker.point("opencv", 9)])
+    maker.add("canny-4k", [maker.point("cpu", 2), maker.point("opencv", 9)])
     readme = tmp_path / "README.md"
     readme.write_text(f"before\n{BEGIN}stale\n{END}after\n")
     assert main(["report", str(maker.write()), "--readme", str(readme)]) == 0

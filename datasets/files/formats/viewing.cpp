@@ -49,7 +49,7 @@ cv::Mat without_alpha(const cv::Mat& image) {
 
 cv::Mat upright(const cv::Mat& image, int orientation) {
   if (orientation < 2 || orientation > 8) return image;
-  const cv::Mat turned = orientation > 4 ? image.t() : image;
+  cv::Mat turned = orientation > 4 ? image.t() : image;
   constexpr int kFlips[] = {1, -1, 0};  // left for right, both, and top for bottom
   cv::Mat flipped;
   if (orientation == 5) return turned;
