@@ -59,6 +59,7 @@ HWY_INLINE Floats weight_of(Floats distance) {
 }
 
 /// The words of a voxel for each lane. The compiler drops the loads of those that go unused.
+/// Make it with braces: an implicit constructor would lack the instruction set's attribute.
 struct Fields {
   static constexpr int kCount = sizeof(Voxel) / sizeof(float);
 
@@ -67,7 +68,7 @@ struct Fields {
 
 #if HWY_TARGET == HWY_SCALAR
 HWY_INLINE Fields load_fields(const float* const* voxels) {
-  Fields fields;
+  Fields fields{};
   std::memcpy(static_cast<void*>(&fields), voxels[0], sizeof fields);
   return fields;
 }
@@ -87,7 +88,7 @@ HWY_INLINE hn::Vec<Tag> load_quads(Tag tag, const float* const* voxels, int offs
 /// Whole loads and 4 by 4 transposes, which take a fraction of the time of gathers.
 HWY_INLINE Fields load_fields(const float* const* voxels) {
   constexpr hn::Repartition<std::uint64_t, decltype(kFloats)> kPairs;
-  Fields fields;
+  Fields fields{};
   VOXPIX_UNROLL
   for (int first = 0; first < Fields::kCount; first += 4) {
     const auto row = [&](int lane) HWY_ATTR { return load_quads(kFloats, voxels + lane, first); };
