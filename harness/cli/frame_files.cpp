@@ -51,12 +51,10 @@ class Destination {
   bool folder_ = true;
 };
 
-/// Nothing for a single image, or for a bad file, which is named when its turn comes.
-std::vector<datasets::Page> pages_of_stack(const fs::path& file) {
+/// Nothing for a bad file, which is named when its turn comes.
+std::vector<datasets::Page> pages_if_sound(const fs::path& file) {
   try {
-    std::vector<datasets::Page> pages = datasets::list_pages(file);
-    if (pages.size() == 1) pages.clear();
-    return pages;
+    return datasets::list_pages(file);
   } catch (const InvalidArgument&) {
     return {};
   }
@@ -122,7 +120,7 @@ std::vector<FrameFiles> plan_files(const std::vector<std::string>& images,
   std::vector<FrameFiles> plan;
   for (const std::string& image : images) {
     for (fs::path& frame : datasets::list_images(image)) {
-      const auto pages = splits_stacks ? pages_of_stack(frame) : std::vector<datasets::Page>();
+      const auto pages = splits_stacks ? pages_if_sound(frame) : std::vector<datasets::Page>();
       for (const datasets::Page& page : pages) plan.push_back({frame, {}, page});
       if (pages.empty()) plan.push_back({std::move(frame), {}});
     }

@@ -20,7 +20,7 @@ struct OutputFlag {
 struct FrameFiles {
   std::filesystem::path frame;
   std::vector<std::filesystem::path> outputs;
-  datasets::Page page{};  // only of a stack
+  datasets::Page page{};  // only with `splits_stacks`, and unless the file is bad
 };
 
 /// Lists the frames and makes the output folders. Throws InvalidArgument, before anything is

@@ -37,7 +37,7 @@ void write_marked(const std::filesystem::path& path, const cv::Mat& frame,
 /// LCM and MPCM take counts. LCM divides by the background, so its zero stays where it can.
 cv::Mat read_frame(const FrameFiles& files, lcm::Method method) {
   cv::Mat frame = datasets::read_infrared_image(
-      files.page.number > 0 ? files.page : datasets::list_pages(files.frame).front());
+      files.page.file.empty() ? datasets::list_pages(files.frame).front() : files.page);
   if (frame.depth() != CV_32F || method == lcm::Method::cfar) return frame;
   if (!cv::checkRange(frame))
     datasets::refuse("{}: only cfar takes pixels that are not finite", files.frame.string());

@@ -61,13 +61,14 @@ CloudTable with_usual_fields(const CloudTable& table, bool for_pcd) {
   usual.height = table.height;
   std::vector<std::pair<Field, Field>> copies;  // from, and to
   for (Field field : fields) {
-    bool narrows = fits_a_float(table, field);
+    bool is_axis = false;
     for (int axis = 0; axis < 3; ++axis) {
       if (field.offset != table.axis(axis).offset) continue;
       usual.axes[axis] = usual.fields.size();
       field.name = "xyz"[axis];
-      narrows = axes_fit;
+      is_axis = true;
     }
+    const bool narrows = is_axis ? axes_fit : fits_a_float(table, field);
     usual.add_field(field.name, narrows ? ScalarType::of<float>() : field.type, field.count);
     copies.emplace_back(field, usual.fields.back());
   }
