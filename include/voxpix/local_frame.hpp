@@ -28,17 +28,19 @@ struct LocalFrame {
 
   /// A pose into the world, as one into this frame. A scan in its sensor's frame needs no `source`.
   Pose to_local(const Pose& pose, const LocalFrame& source = {{}}) const {
-    return shift(-1) * pose * source.shift(1);
+    return between(pose, source, *this, 1);
   }
 
   /// The reverse.
   Pose to_world(const Pose& pose, const LocalFrame& source = {{}}) const {
-    return shift(1) * pose * source.shift(-1);
+    return between(pose, source, *this, -1);
   }
 
  private:
-  Pose shift(double sign) const {
-    return Pose(Eigen::Translation3d(sign * origin[0], sign * origin[1], sign * origin[2]));
+  static Pose between(Pose pose, const LocalFrame& source, const LocalFrame& target, double sign) {
+    pose.translation() -= sign * Eigen::Vector3d::Map(target.origin.data());
+    pose.translation() += pose.linear() * (sign * Eigen::Vector3d::Map(source.origin.data()));
+    return pose;
   }
 };
 

@@ -202,6 +202,9 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return cudaSuccess;
 }
 
+/// So that what the host does while it waits is tested too.
+cudaError_t cudaStreamQuery(cudaStream_t /*stream*/) { return cudaErrorNotReady; }
+
 cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) {
   ++emulator::machine().waits;
   emulator::open_managed_memory(true);

@@ -22,6 +22,10 @@ inline int attribute(cudaDeviceAttr which) {
   return value;
 }
 
+/// Whether the code that the calling thread's GPU runs lets a kernel start before the previous one
+/// ends. What a new GPU compiles from older PTX lacks the wait that makes it safe.
+bool kernels_can_start_early();
+
 /// The multiprocessors that a stream's kernels may use: fewer than the card's in a green context.
 int multiprocessors_of(Stream stream);
 

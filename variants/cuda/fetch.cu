@@ -2,11 +2,13 @@
 
 #include "common/host_device.hpp"
 #include "cuda/launch.hpp"
+#include "cuda/ptx.cuh"
 
 namespace voxpix::device {
 namespace {
 
 __global__ void fetch_kernel(const uint4* from_host, uint4* to, unsigned count) {
+  let_next_kernel_start();
   const unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
   if (index < count) to[index] = from_host[index];
 }

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t kMaxStagingBytes = 32 << 20;
 constexpr std::size_t kMaxFetchedBytes = 512 << 10;
-constexpr std::size_t kPieceBytes = 1 << 20;
+constexpr std::size_t kPieceBytes = 2 << 20;
 constexpr std::size_t kMinBytesAThread = 64 << 10;
 
 /// Streaming stores neither read their lines first, nor leave them in a cache that the device's

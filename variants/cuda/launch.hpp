@@ -67,13 +67,4 @@ int resident_blocks(Kernel* kernel, int block) {
   return blocks;
 }
 
-/// Whether the code that the GPU runs lets kernels start early. What a new GPU compiles from older
-/// PTX lacks the wait that makes it safe.
-template <class Kernel>
-bool can_start_early(Kernel* kernel) {
-  cudaFuncAttributes attributes{};
-  VOXPIX_CUDA_CHECK(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(kernel)));
-  return attributes.ptxVersion >= 90;
-}
-
 }  // namespace voxpix::device

@@ -55,6 +55,13 @@ void require_own_context() {
   if (is_forked()) throw Unavailable(kForked);
 }
 
+bool kernels_can_start_early() {
+  const OutsideCapture outside;
+  cudaFuncAttributes attributes{};
+  VOXPIX_CUDA_CHECK(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(probe)));
+  return attributes.ptxVersion >= 90;
+}
+
 std::string unavailable_reason(int ordinal) {
   if (is_forked()) return kForked;
   int count = 0;

@@ -24,6 +24,13 @@ __device__ inline void wait_for_previous_kernel() {
 #endif
 }
 
+/// Opens a kernel in a chain of short ones. Each is then on the card before it is due, and starts
+/// with no gap.
+__device__ inline void take_turn_in_chain() {
+  let_next_kernel_start();
+  wait_for_previous_kernel();
+}
+
 /// The shared memory that the launch asked for, aligned to 16 bytes.
 __device__ __forceinline__ void* dynamic_shared_memory() {
 #ifdef __CUDACC__

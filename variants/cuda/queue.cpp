@@ -21,6 +21,7 @@ Queue::Queue(const Execution& execution)
       stream_(execution.stream) {
   const ScopedDevice scope(device_);
   multiprocessors_ = multiprocessors_of(stream_);
+  starts_early_ = kernels_can_start_early();
   shares_managed_memory_ = attribute(cudaDevAttrConcurrentManagedAccess) != 0;
   handover_.emplace();
 }
@@ -56,7 +57,13 @@ void Queue::set_stream(Stream stream) {
 
 void Queue::wait() {
   synchronize(stream_);
-  count_wait();
+  ++waits_;
+}
+
+bool Queue::is_idle() const {
+  const cudaError_t status = cudaStreamQuery(stream_);
+  discard(status);
+  return status != cudaErrorNotReady;
 }
 
 bool Queue::is_closed_to_host(const void* pointer) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -54,13 +55,25 @@ class Queue {
   void set_stream(Stream stream);
 
   void wait();
-  /// For a caller that has seen, by other means, that all queued work has read its input.
-  void count_wait() { ++waits_; }
+  /// Whether `wait` would return, or throw, at once.
+  bool is_idle() const;
+  /// Waits until `has_ended` sees the last kernel's last stores to pinned memory. That saves the
+  /// time that the driver takes to see the kernel end.
+  template <class Condition>
+  void watch(Condition has_ended) {
+    constexpr int kMaxLooks = 1 << 18;
+    int looks_left = shares_managed_memory_ ? kMaxLooks : 0;
+    while (looks_left > 0 && !has_ended()) --looks_left;
+    if (looks_left == 0) synchronize(stream_);
+    std::atomic_thread_fence(std::memory_order_acquire);
+    ++waits_;
+  }
   std::uint64_t waits() const { return waits_; }
 
   int device() const { return device_; }
   Stream stream() const { return stream_; }
   int multiprocessors() const { return multiprocessors_; }
+  bool starts_early() const { return starts_early_; }
 
   /// False on Jetson and under WSL. There the host may not touch managed memory from any launch
   /// until it has waited for the GPU.
@@ -78,6 +91,7 @@ class Queue {
   int device_;
   Stream stream_;
   int multiprocessors_ = 0;
+  bool starts_early_ = false;
   bool shares_managed_memory_ = true;
   std::optional<Event> handover_;
   Sizing sizing_ = Sizing::with_headroom;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "build_config.hpp"
+#include "cuda/image.hpp"
 #include "cuda/launch.hpp"
 #include "device/runtime.hpp"
 #include "engines.hpp"
@@ -59,6 +60,7 @@ class PortEngine final : public Engine {
   }
 
   void copy_map(ImageView<float> map) override {
+    if (map.memory == Memory::device) return device::copy_image(map, map_view_, nullptr);
     require_stacked(map);
     map_->download(map.data, map.pitch);
   }

@@ -62,8 +62,7 @@ class PortMap final : public VoxelMap {
 
   void build(PointView target) override {
     target = uploaded(target, *points_);
-    int cell_bits = 4;
-    while ((std::size_t{2} << cell_bits) < 3 * target.size) ++cell_bits;
+    const int cell_bits = slot_bits_for(target.size);
     const std::size_t cell_count = std::size_t{1} << cell_bits;
     const std::size_t max_voxels = 1 + target.size / levels_.at[0].min_points;
     for (int level = 0; level < levels_.count; ++level) {

@@ -23,10 +23,6 @@ struct Tallies {
 /// The sums of one evaluation, with the count of unusable points at kDroppedLow.
 using Totals = Linearisation<double>;
 
-__device__ inline std::size_t thread_index() {
-  return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-}
-
 __global__ void add_to_cells(PointView target, Levels levels, int level, Cell* cells, int cell_bits,
                              Tallies* tallies) {
   if (thread_index() >= target.size) return;

@@ -24,6 +24,7 @@ enum cudaError_t {
   cudaErrorUnsupportedPtxVersion,
   cudaErrorInvalidResourceHandle,
   cudaErrorCooperativeLaunchTooLarge,
+  cudaErrorNotReady,
 };
 enum cudaDeviceAttr {
   cudaDevAttrComputeCapabilityMajor,
@@ -99,6 +100,7 @@ cudaError_t cudaMemsetAsync(void* to, int byte, std::size_t bytes, cudaStream_t 
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
+cudaError_t cudaStreamQuery(cudaStream_t stream);
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
 
 inline cudaError_t cudaFreeHost(void* pointer) { return cudaFree(pointer); }

@@ -12,10 +12,7 @@ CudaEngine::CudaEngine(const Parameters& parameters, const Execution& execution,
       suppress_(suppress),
       block_(execution.block),
       queue_(execution),
-      staging_(queue_, voxpix::detail::thread_count(execution)) {
-  const auto call = queue_.begin_call();
-  starts_early_ = kernels_can_start_early();
-}
+      staging_(queue_, voxpix::detail::thread_count(execution)) {}
 
 void CudaEngine::detect(const AnyJob& any) {
   const auto call = queue_.begin_call();
@@ -32,7 +29,8 @@ void CudaEngine::run(const Job<Pixel>& job) {
 
 template <class Pixel>
 void CudaEngine::queue_kernels(Job<Pixel> job, const Thresholds& thresholds) {
-  const KernelSettings settings{queue_.stream(), block_, queue_.multiprocessors(), starts_early_};
+  const KernelSettings settings{queue_.stream(), block_, queue_.multiprocessors(),
+                                queue_.starts_early()};
   const ImageSize size = voxpix::detail::size_of(job.image);
   const Hysteresis hysteresis =
       thresholds.need_hysteresis() ? reserve_hysteresis(size) : Hysteresis{};

@@ -24,7 +24,6 @@ class CudaEngine final : public Engine {
   Suppress* suppress_;
   int block_;
   device::Queue queue_;
-  bool starts_early_;
   Staging staging_;
   device::ImageBuffer blurred_{queue_};
   device::Scratch<EdgeWord> words_{queue_};

@@ -119,8 +119,6 @@ __global__ void edge_flood(Hysteresis hysteresis, int frames, unsigned bands, in
 
 }  // namespace
 
-bool kernels_can_start_early() { return device::can_start_early(edge_flood); }
-
 void flood_edges(const Hysteresis& hysteresis, int frames, const KernelSettings& settings) {
   constexpr int kBlock = 128;
   const unsigned bands = divide_up(hysteresis.height, kTileHeight);

@@ -48,9 +48,6 @@ struct KernelSettings {
   int block_or(int tuned) const { return block > 0 ? block : tuned; }
 };
 
-/// Whether the card, and the code that it runs, let kernels start early.
-bool kernels_can_start_early();
-
 void blur_image(const AnyJob& job, int size, ImageView<std::byte> blurred,
                 const KernelSettings& settings);
 

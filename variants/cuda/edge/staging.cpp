@@ -1,6 +1,7 @@
 #include "cuda/edge/staging.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "cpu/edge/rows.hpp"
 #include "cpu/threads.hpp"
@@ -13,6 +14,29 @@ using voxpix::detail::ImageSize;
 using voxpix::detail::size_of;
 
 std::size_t words_a_row(int width) { return voxpix::detail::divide_up(width, kWordBits); }
+
+/// Calls `work(part, first, end)` on each thread's share of some rows, counted through all frames.
+template <class Work>
+void share_rows(std::size_t first_row, std::size_t end_row, int width, int threads,
+                const Work& work) {
+  constexpr std::size_t kMinPixelsAThread = 32 << 10;
+  const std::size_t rows = end_row - first_row;
+  const int parts = std::clamp<std::size_t>(rows * width / kMinPixelsAThread, 1, threads);
+  voxpix::detail::parallel_parts(parts, threads, [&](int part) {
+    work(part, first_row + rows * part / parts, first_row + rows * (part + 1) / parts);
+  });
+}
+
+void prefetch_for_writing(const std::uint8_t* bytes, int count) {
+  constexpr int kCacheLine = 64;
+  for (int at = 0; at < count; at += kCacheLine) {
+#ifdef __x86_64__  // where the built-in would fetch it only for reading
+    asm volatile("prefetchw %0" : : "m"(bytes[at]));
+#else
+    __builtin_prefetch(bytes + at, 1);
+#endif
+  }
+}
 
 }  // namespace
 
@@ -30,15 +54,27 @@ std::uint64_t* Staging::reserve_bits(const ImageSize& size) {
                        voxpix::detail::with_headroom(rows * (size.width + kWordBits) / kWordBits));
 }
 
-/// Rows are counted through all frames.
+/// Most of expanding is waiting for the output's cache lines, so each thread fetches its own for as
+/// long as the GPU is busy. Nothing is written, since the stream may still be using that memory.
+void Staging::prefetch(ImageView<std::uint8_t> edges) const {
+  constexpr std::size_t kBytesBetweenLooks = 16 << 10;
+  const std::size_t rows_between_looks = kBytesBetweenLooks / edges.width + 1;
+  std::atomic<bool> is_due{false};
+  share_rows(0, std::size_t{1} * edges.height * edges.frames, edges.width, threads_,
+             [&](int part, std::size_t first, std::size_t end) {
+               for (std::size_t row = first; row < end && !is_due; ++row) {
+                 if (part == 0 && row % rows_between_looks == 0 && queue_.is_idle()) is_due = true;
+                 prefetch_for_writing(edges.row(row % edges.height, row / edges.height),
+                                      edges.width);
+               }
+             });
+}
+
 void Staging::expand(ImageView<std::uint8_t> edges, std::size_t first_row,
                      std::size_t end_row) const {
-  constexpr std::size_t kMinPixelsAThread = 32 << 10;
-  const std::size_t rows = end_row - first_row, stride = words_a_row(edges.width);
-  const int parts = std::clamp<std::size_t>(rows * edges.width / kMinPixelsAThread, 1, threads_);
-  voxpix::detail::parallel_parts(parts, threads_, [&](int part) {
-    const std::size_t end = first_row + rows * (part + 1) / parts;
-    for (std::size_t row = first_row + rows * part / parts; row < end;) {
+  const std::size_t stride = words_a_row(edges.width);
+  share_rows(first_row, end_row, edges.width, threads_, [&](int, std::size_t row, std::size_t end) {
+    while (row < end) {
       const int top = row % edges.height;
       const int count = std::min<std::size_t>(end - row, edges.height - top);
       expand_band({nullptr, bits_.data() + row * stride, stride},
@@ -61,6 +97,7 @@ void Staging::finish(ImageView<std::uint8_t> edges, const GradientMaps& maps,
   download(maps.direction, computed_maps.direction);
   download(maps.dx, computed_maps.dx);
   download(maps.dy, computed_maps.dy);
+  if (on_host(edges)) prefetch(edges);
   queue_.wait();
   if (on_host(edges)) expand(edges, 0, std::size_t{1} * edges.height * edges.frames);
 }

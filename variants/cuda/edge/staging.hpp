@@ -89,6 +89,7 @@ class Staging {
   void finish(ImageView<std::uint8_t> edges, const GradientMaps& maps,
               ImageView<std::uint8_t> computed_edges, const GradientMaps& computed_maps);
   std::uint64_t* reserve_bits(const voxpix::detail::ImageSize& size);
+  void prefetch(ImageView<std::uint8_t> edges) const;
   void expand(ImageView<std::uint8_t> edges, std::size_t first_row, std::size_t end_row) const;
 
   device::Queue& queue_;

@@ -6,12 +6,7 @@
 namespace voxpix::lcm::detail {
 
 __device__ __forceinline__ Moments warp_sum(Moments moments) {
-  VOXPIX_UNROLL
-  for (int distance = kWarpSize / 2; distance > 0; distance /= 2) {
-    moments = moments + Moments{__shfl_xor_sync(kAllLanes, moments.sum, distance),
-                                __shfl_xor_sync(kAllLanes, moments.squares, distance)};
-  }
-  return moments;
+  return {voxpix::warp_sum(moments.sum), voxpix::warp_sum(moments.squares)};
 }
 
 /// The block's total, in its first warp. The order of the additions is fixed, so it is the same on

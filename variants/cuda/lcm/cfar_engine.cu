@@ -1,5 +1,6 @@
 #include "cuda/launch.hpp"
 #include "cuda/lcm/engine.hpp"
+#include "cuda/ptx.cuh"
 #include "cuda/warp.cuh"
 #include "engines.hpp"
 #include "lcm/cfar_tiles.hpp"
@@ -12,6 +13,7 @@ namespace {
 using voxpix::detail::divide_up;
 
 constexpr int kDefaultBlock = 256;
+constexpr int kMinBlock = 64;
 constexpr int kMaxBlock = 512;
 constexpr int kRepairedRows = 8;  // by one thread, which takes a cell's width
 
@@ -48,6 +50,7 @@ __device__ __forceinline__ Line<Pixel> load_line(const ImageView<const Pixel>& f
 template <class Pixel>
 __global__ void __launch_bounds__(kMaxBlock)
     cfar_repair(ImageView<const Pixel> frames, Planes planes) {
+  device::take_turn_in_chain();
   const unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
   const int frame = blockIdx.y;
   const int left = index % planes.cells_across() * kCellPixels;
@@ -107,22 +110,20 @@ struct BlockOfThreads {
 template <class Tile>
 __global__ void __launch_bounds__(kMaxBlock) cfar_tiles(Planes planes) {
   __shared__ Tile tile;
+  device::take_turn_in_chain();
   tile.run(BlockOfThreads(), planes, blockIdx.z, blockIdx.x * Tile::kWidth,
            blockIdx.y * Tile::kHeight);
 }
 
 /// One block a frame, with a warp to each row of cells.
 __global__ void __launch_bounds__(kMaxBlock) cfar_floor(Planes planes) {
+  device::take_turn_in_chain();
   const int frame = blockIdx.x;
   for (int y = warp_in_block(); y < planes.cells_down(); y += warps_in_block()) {
     RowSums row{};
     for (int x = lane_index(); x < planes.cells_across(); x += kWarpSize)
       add_cell(row, planes, frame, x, y);
-    VOXPIX_UNROLL
-    for (int distance = kWarpSize / 2; distance > 0; distance /= 2) {
-      row.sum += __shfl_xor_sync(kAllLanes, row.sum, distance);
-      row.busy_blocks += __shfl_xor_sync(kAllLanes, row.busy_blocks, distance);
-    }
+    row = {warp_sum(row.sum), warp_sum(row.busy_blocks)};
     if (lane_index() == 0) planes.rows[std::size_t{1} * frame * planes.cells_down() + y] = row;
   }
   __syncthreads();
@@ -132,6 +133,7 @@ __global__ void __launch_bounds__(kMaxBlock) cfar_floor(Planes planes) {
 /// A thread takes a cell, whose rows are a byte each of the bit array.
 template <class Pixel>
 __global__ void __launch_bounds__(kMaxBlock) cfar_mark(Planes planes, float k, Marks marks) {
+  device::take_turn_in_chain();
   const unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
   const int frame = blockIdx.y;
   const int column = index % (4 * marks.bits.width), left = column * kCellPixels;
@@ -168,13 +170,13 @@ class CfarEngine final : public CudaEngine<Planes> {
   CfarEngine(const Parameters& parameters, const Execution& execution)
       : CudaEngine(execution),
         k_(static_cast<float>(k_of(parameters))),
-        block_(execution.block > 0 ? std::min(execution.block, kMaxBlock) : kDefaultBlock) {}
+        block_(std::min(execution.block, kMaxBlock)) {}
 
   std::size_t shared_bytes() const override { return sizeof(SurroundTile); }
 
  private:
   void launch(const Frames& any, const Marks& marks) override {
-    std::visit([&](auto frames) { launch_stages(frames_.on_device(frames), marks); }, any);
+    std::visit([&](auto frames) { launch_stages(frames, marks); }, any);
   }
 
   void reserve_stages(const Size& size) override {
@@ -188,24 +190,40 @@ class CfarEngine final : public CudaEngine<Planes> {
   }
 
   template <class Pixel>
-  void launch_stages(ImageView<const Pixel> frames, const Marks& marks) {
+  void launch_stages(ImageView<const Pixel> given, const Marks& marks) {
+    const auto frames = frames_.on_device(given);
+    const bool early = queue_.starts_early();
     reserve_planes(voxpix::detail::size_of(frames), sizeof(Pixel));
     const auto threads = [&](int count) {
-      return device::Launch(dim3(divide_up(count, block_), frames.frames), block_, queue_.stream());
+      const int block = block_for(1.0 * count * frames.frames / kDefaultBlock, kMinBlock);
+      return device::Launch(dim3(divide_up(count, block), frames.frames), block, queue_.stream());
     };
     threads(map_.cells_across() * divide_up(frames.height, kRepairedRows))
+        .early_if(early && given.memory == Memory::host)
         .run("cfar_repair", cfar_repair<Pixel>, frames, map_);
     launch_tiles<SurroundTile>(map_.blocks_across(), map_.blocks_down(), frames.frames);
-    device::Launch(frames.frames, kMaxBlock, queue_.stream()).run("cfar_floor", cfar_floor, map_);
+    device::Launch(frames.frames, kMaxBlock, queue_.stream())
+        .early_if(early)
+        .run("cfar_floor", cfar_floor, map_);
     launch_tiles<ClutterTile>(map_.cells_across(), map_.cells_down(), frames.frames);
     threads(4 * marks.bits.width * map_.cells_down())
+        .early_if(early)
         .run("cfar_mark", cfar_mark<Pixel>, map_, k_, marks);
   }
 
   template <class Tile>
   void launch_tiles(int width, int height, int frames) {
     const dim3 grid(divide_up(width, Tile::kWidth), divide_up(height, Tile::kHeight), frames);
-    device::Launch(grid, block_, queue_.stream()).run("cfar_tiles", cfar_tiles<Tile>, map_);
+    device::Launch(grid, block_for(1.0 * grid.x * grid.y * grid.z, kMaxBlock), queue_.stream())
+        .early_if(queue_.starts_early())
+        .run("cfar_tiles", cfar_tiles<Tile>, map_);
+  }
+
+  /// A small frame leaves multiprocessors idle. Then each tile gets more threads, and the other
+  /// kernels spread theirs over more blocks.
+  int block_for(double default_blocks, int if_few) const {
+    if (block_ > 0) return block_;
+    return default_blocks < queue_.multiprocessors() ? if_few : kDefaultBlock;
   }
 
   float k_;

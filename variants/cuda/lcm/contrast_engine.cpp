@@ -34,7 +34,7 @@ class ContrastEngine final : public CudaEngine<BandedMap> {
   void launch(const Frames& any, const Marks& marks) override {
     visit_integers(any, [&](auto frames) {
       const auto kernels = fit(choose(frames));
-      launch_map(kernels, frames_.on_device(frames));
+      launch_map(kernels, frames);
       launch_threshold(kernels.threshold, marks);
     });
   }
@@ -80,7 +80,8 @@ class ContrastEngine final : public CudaEngine<BandedMap> {
   }
 
   template <class Pixel>
-  void launch_map(const Kernels<Pixel>& kernels, ImageView<const Pixel> frames) {
+  void launch_map(const Kernels<Pixel>& kernels, ImageView<const Pixel> given) {
+    const auto frames = frames_.on_device(given);
     const dim3 grid = kernels.grid(frames);
     map_ = reserve_map(voxpix::detail::size_of(frames));
     map_.run = kernels.run;
@@ -89,11 +90,11 @@ class ContrastEngine final : public CudaEngine<BandedMap> {
       // The limit belongs to the whole process, so every object sets the same one.
       VOXPIX_CUDA_CHECK(
           cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_limit_));
-      starts_early_ = device::can_start_early(kernels.map);
       prepared_ = kernel;
     }
     shared_bytes_ = kernels.shared_bytes();
     device::Launch(grid, kernels.block, queue_.stream(), shared_bytes_)
+        .early_if(queue_.starts_early() && given.memory == Memory::host)
         .run("map_kernel", kernels.map, frames, sizes_, map_);
   }
 
@@ -106,7 +107,7 @@ class ContrastEngine final : public CudaEngine<BandedMap> {
     const int blocks =
         std::max(1, std::min(voxpix::detail::divide_up(words, block), threads_a_frame / block));
     device::Launch(dim3(blocks, marks.bits.frames), block, queue_.stream())
-        .early_if(starts_early_)
+        .early_if(queue_.starts_early())
         .run("threshold_kernel", kernel, map_, k_, marks);
   }
 
@@ -117,7 +118,6 @@ class ContrastEngine final : public CudaEngine<BandedMap> {
   std::size_t shared_limit_ = 0;
   int threads_on_multiprocessor_ = 0;
   const void* prepared_ = nullptr;
-  bool starts_early_ = false;
   std::size_t shared_bytes_ = 0;
 
   device::Scratch<float> values_{queue_};

@@ -35,8 +35,12 @@ class CudaEngine : public Engine {
     const Marks marks = reserve_marks(size);
     const TargetLists lists = reserve_lists(size);
     launch(frames, marks);
-    MapKernels<Map>::group(map_, marks.bits, lists, queue_.stream());
-    queue_.wait();
+    std::fill_n(lists.counts, size.frames, TargetLists::kPending);
+    MapKernels<Map>::group(map_, marks.bits, lists, queue_);
+    queue_.watch([&, seen = 0]() mutable {
+      while (seen < size.frames && lists.counts[seen] != TargetLists::kPending) ++seen;
+      return seen == size.frames;
+    });
     for (int frame = 0; frame < size.frames; ++frame) {
       if (lists.counts[frame] == TargetLists::kOverflow) return false;
       const Target* first = lists.targets + std::size_t{1} * frame * lists.capacity;

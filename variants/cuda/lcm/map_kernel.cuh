@@ -37,7 +37,7 @@ __global__ void __launch_bounds__(Constants::kMaxBlock, Constants::kBlocksAnSm)
     map_kernel(ImageView<const Pixel> frames, CellSizes sizes, BandedMap map) {
   constexpr int kRun = Constants::kRun;
   constexpr int kLanes = Lanes<Pixel>::kCount;
-  device::let_next_kernel_start();  // the threshold kernel, which waits for this one
+  device::take_turn_in_chain();
 
   const int frame = blockIdx.z;
   const int tile_width = warps_in_block() * kRun;

@@ -2,6 +2,7 @@
 
 #include "cuda/launch.hpp"
 #include "cuda/lcm/banded_map.hpp"
+#include "cuda/ptx.cuh"
 #include "cuda/warp.cuh"
 #include "lcm/cfar.hpp"
 #include "lcm/grouping.hpp"
@@ -175,25 +176,28 @@ __device__ Target target_from(Spans& spans, int root, int count) {
   return target;
 }
 
+/// The block's last store, for which the host watches.
+__device__ void report(const TargetLists& lists, int count) {
+  __syncthreads();
+  if (threadIdx.x != 0) return;
+  __threadfence_system();
+  lists.counts[blockIdx.x] = count;
+}
+
 /// One block a frame.
 template <class Map>
 __global__ void __launch_bounds__(kGroupBlock)
     group_kernel(Map map, ImageView<const std::uint32_t> bits, TargetLists lists) {
   __shared__ Spans spans;
+  device::wait_for_previous_kernel();
   const int count = find_spans(bits, spans);
-  if (count > kMaxGroupedSpans) {
-    if (threadIdx.x == 0) lists.counts[blockIdx.x] = TargetLists::kOverflow;
-    return;
-  }
+  if (count > kMaxGroupedSpans) return report(lists, TargetLists::kOverflow);
   for (int span = threadIdx.x; span < count; span += kGroupBlock) {
     spans.labels[0][span] = span;
     spans.peaks[span] = peak_of(map, spans.at(span));
   }
   __syncthreads();
-  if (!label_groups(spans, count)) {
-    if (threadIdx.x == 0) lists.counts[blockIdx.x] = TargetLists::kOverflow;
-    return;
-  }
+  if (!label_groups(spans, count)) return report(lists, TargetLists::kOverflow);
 
   Target* targets = lists.targets + std::size_t{blockIdx.x} * lists.capacity;
   Places places;
@@ -203,10 +207,7 @@ __global__ void __launch_bounds__(kGroupBlock)
     const int place = places.take(is_root ? 1 : 0);
     if (is_root && place < lists.capacity) targets[place] = target_from(spans, span, count);
   }
-  if (threadIdx.x == 0) {
-    lists.counts[blockIdx.x] =
-        places.taken() <= lists.capacity ? places.taken() : TargetLists::kOverflow;
-  }
+  report(lists, places.taken() <= lists.capacity ? places.taken() : TargetLists::kOverflow);
 }
 
 /// One thread a span.
@@ -228,8 +229,9 @@ __global__ void copy_kernel(Map map, ImageView<float> rows) {
 
 template <class Map>
 void MapKernels<Map>::group(const Map& map, ImageView<const std::uint32_t> bits, TargetLists lists,
-                            Stream stream) {
-  device::Launch(bits.frames, kGroupBlock, stream)
+                            const device::Queue& queue) {
+  device::Launch(bits.frames, kGroupBlock, queue.stream())
+      .early_if(queue.starts_early())
       .run("group_kernel", group_kernel<Map>, map, bits, lists);
 }
 

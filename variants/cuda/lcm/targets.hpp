@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cuda/queue.hpp"
 #include "lcm/engine.hpp"
 
 // What follows the bit array, for any Map with `at(frame, y, x)`. Each queues one kernel.
@@ -8,9 +9,10 @@ namespace voxpix::lcm::detail {
 /// Each frame's targets, in pinned memory.
 struct TargetLists {
   static constexpr int kOverflow = -1;  // as a count: the host must group this frame
+  static constexpr int kPending = -2;
 
   Target* targets;  // `capacity` for each frame
-  int* counts;
+  volatile int* counts;
   int capacity;
 };
 
@@ -21,7 +23,7 @@ template <class Map>
 struct MapKernels {
   /// `bits` has rows that are aligned to 16 bytes.
   static void group(const Map& map, ImageView<const std::uint32_t> bits, TargetLists lists,
-                    Stream stream);
+                    const device::Queue& queue);
 
   /// Sets the peaks of spans in pinned memory.
   static void measure_peaks(const Map& map, Span* spans, std::size_t count, Stream stream);

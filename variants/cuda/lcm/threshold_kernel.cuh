@@ -73,7 +73,7 @@ __global__ void __launch_bounds__(1024, device::kFullBlocksOnMultiprocessor)
   const unsigned across = voxpix::detail::divide_up(marks.bits.width, kPatchWords);
   const unsigned warps = warps_in_block();
   unsigned patch = blockIdx.x * warps + warp_in_block();
-  device::wait_for_previous_kernel();
+  device::take_turn_in_chain();
   // Each word's peaks are asked for a step early, the first while the threshold is being found.
   WordOfPatch<kRun> next(map, frame, patch, across);
   const float threshold = frame_threshold(map, frame, k);

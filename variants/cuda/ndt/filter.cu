@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "cuda/launch.hpp"
-#include "cuda/ndt/peers.cuh"
+#include "cuda/ndt/cell_lanes.cuh"
+#include "cuda/ptx.cuh"
 
 namespace voxpix::ndt::detail {
 namespace {
@@ -32,23 +33,24 @@ __global__ void clear_table(uint4* words, std::size_t count) {
 }
 
 __global__ void add_to_cubes(const __grid_constant__ Thinning job) {
+  device::take_turn_in_chain();
   const unsigned index = blockIdx.x * kBlock + threadIdx.x;
   const bool exists = index < job.sweep.points.size;
   Float3 point;
   Cube mine{};
   const bool usable = exists && job.sweep.load(index, point);
   const CellKey key = usable ? cube_of(point, job.sweep.grid(), index, mine) : kNoCell;
-  const Peers peers(key);
-  peers.add_up(mine.sums);
+  const CellLanes lanes(key);
+  lanes.add_up(mine.sums);
   std::uint32_t at = kNoEntry;
-  if (peers.leads) {
+  if (lanes.leads) {
     for (at = hash_of(key) >> (64 - job.bits);; at = (at + 1) & ((1U << job.bits) - 1)) {
       const CellKey found = atomicCAS(&job.table[at].key, kNoCell, key);
       if (found == kNoCell || found == key) break;
     }
     Cube& cube = job.table[at].cube;
     add_atomically(cube.sums, mine.sums);
-    atomicAdd(&cube.points, peers.count());
+    atomicAdd(&cube.points, lanes.count());
     atomicMax(&cube.first, ~index);
   }
   if (exists) job.entries[index] = at;
@@ -76,6 +78,7 @@ __device__ unsigned sum_over_warps(unsigned of_warp, unsigned& before) {
 }
 
 __global__ void count_cubes(const __grid_constant__ Thinning job) {
+  device::take_turn_in_chain();
   unsigned count = 0, unused = 0;
   for (unsigned at = threadIdx.x; at < job.span; at += kBlock) {
     count += __popc(__ballot_sync(kAllLanes, is_first_of_cube(job, blockIdx.x * job.span + at)));
@@ -86,12 +89,11 @@ __global__ void count_cubes(const __grid_constant__ Thinning job) {
 
 /// Each cube is written by its first point, so the order does not depend on the table's.
 __global__ void list_centroids(const __grid_constant__ Thinning job) {
+  device::take_turn_in_chain();
   unsigned listed = 0, before = 0;
   for (unsigned block = threadIdx.x; block < blockIdx.x; block += kBlock)
     listed += job.counts[1 + block];
-  for (int half = kWarpSize / 2; half > 0; half /= 2)
-    listed += __shfl_xor_sync(kAllLanes, listed, half);
-  listed = sum_over_warps(listed, before);
+  listed = sum_over_warps(warp_sum(listed), before);
   for (unsigned at = threadIdx.x; at < job.span; at += kBlock) {
     const unsigned index = blockIdx.x * job.span + at;
     const bool is_first = is_first_of_cube(job, index);
@@ -153,9 +155,14 @@ Cloud CudaFilter::thin(const Sweep& given) {
   const Thinning job{sweep,          table_.data(),     bits, entries_.data(),
                      counts_.data(), centroids_.data(), span};
   const unsigned spans = divide_up<std::size_t>(size, span);
-  device::Launch(blocks, kBlock, queue_->stream()).run("ndt add_to_cubes", add_to_cubes, job);
-  device::Launch(spans, kBlock, queue_->stream()).run("ndt count_cubes", count_cubes, job);
-  device::Launch(spans, kBlock, queue_->stream()).run("ndt list_centroids", list_centroids, job);
+  const auto launch = [&](unsigned grid, const char* name, void (*kernel)(Thinning)) {
+    device::Launch(grid, kBlock, queue_->stream())
+        .early_if(queue_->starts_early())
+        .run(name, kernel, job);
+  };
+  launch(blocks, "ndt add_to_cubes", add_to_cubes);
+  launch(spans, "ndt count_cubes", count_cubes);
+  launch(spans, "ndt list_centroids", list_centroids);
   return {{&centroids_.data()->x, size, sizeof(Float3), Memory::device}, counts_.data()};
 }
 

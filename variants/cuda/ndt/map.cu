@@ -50,7 +50,7 @@ void CudaMap::set_occupied(const Room& cells) {
 
 bool CudaMap::has_room_for(std::size_t points) const {
   const Room cells = occupied_at_most();
-  return slot_bits_for(cells.in_a_level + points) <= view_.slot_bits &&
+  return slot_bits_for(cells.in_a_level + points) <= view_.table.bits &&
          cells.in_all + worst_case(points).in_all < std::min(cells_.size(), voxels_.size());
 }
 
@@ -71,11 +71,12 @@ void CudaMap::allocate(const Room& needed, const Room& roomy) {
   slots_.reserve(slots(needed), slots(roomy));
   cells_.reserve(needed.in_all + 1, roomy.in_all + 1);
   voxels_.reserve(needed.in_all + 1, roomy.in_all + 1);
-  view_ = {slots_.data(), voxels_.data(), counters_.data(), slot_bits_for(needed.in_a_level)};
+  view_ = {slots_.data(), voxels_.data(), counters_.data(),
+           TableLayout(slot_bits_for(needed.in_a_level))};
 }
 
 void CudaMap::clear(unsigned dropped) {
-  const std::size_t slots = static_cast<std::size_t>(levels_.count) << view_.slot_bits;
+  const std::size_t slots = static_cast<std::size_t>(levels_.count) << view_.table.bits;
   threads(*queue_, slots, kPointBlock).run("ndt clear_slots", clear_slots, view_, slots, dropped);
 }
 
@@ -102,7 +103,7 @@ void CudaMap::grow_for(std::size_t points) {
   // New memory first, so that a full GPU costs only this call.
   device::Scratch<Slot> slots(*queue_);
   device::Scratch<Voxel> voxels(*queue_);
-  const int slot_bits = std::max(view_.slot_bits, slot_bits_for(roomy.in_a_level));
+  const int slot_bits = std::max(view_.table.bits, slot_bits_for(roomy.in_a_level));
   const std::size_t slot_count = static_cast<std::size_t>(levels_.count) << slot_bits;
   const bool cells_move = needed.in_all >= std::min(cells_.size(), voxels_.size());
   if (needed.in_a_level > kMaxCells)
@@ -115,7 +116,7 @@ void CudaMap::grow_for(std::size_t points) {
     voxels_.swap(voxels);
   }
   if (slots.size() > 0) slots_.swap(slots);
-  view_ = {slots_.data(), voxels_.data(), counters_.data(), slot_bits};
+  view_ = {slots_.data(), voxels_.data(), counters_.data(), TableLayout(slot_bits)};
   clear(counters.dropped);
   link(cells_move ? old_cells_.data() : cells_.data(), counters.all_cells, {});
   slots.release();
@@ -133,9 +134,15 @@ void CudaMap::insert_batches(PointView points, const Placement& placement, bool 
     if (!has_room_for(count)) grow_for(count);
     inserted_ += count;
     const Insert insert{{levels_, view_, cells_.data(), changed_.data()}, batch, placement};
-    threads(*queue_, count, kPointBlock, levels_.count).run("ndt claim_cells", claim_cells, insert);
-    threads(*queue_, count, kPointBlock, levels_.count).run("ndt sum_moments", sum_moments, insert);
+    const bool early = queue_->starts_early();
+    threads(*queue_, count, kPointBlock, levels_.count)
+        .early_if(early)
+        .run("ndt claim_cells", claim_cells, insert);
+    threads(*queue_, count, kPointBlock, levels_.count)
+        .early_if(early)
+        .run("ndt sum_moments", sum_moments, insert);
     threads(*queue_, std::min(worst_case(count).in_all, kMaxFittingThreads), kVoxelBlock)
+        .early_if(early)
         .run("ndt fit_changed", fit_changed, static_cast<const Change&>(insert), inserted_,
              reports ? reported_.data() : nullptr);
   }
@@ -155,10 +162,10 @@ void CudaMap::build(PointView target) {
   const auto call = queue_->begin_call();
   const bool is_large = target.size > kBatch;
   if (is_large) queue_->refuse_capture("a cloud of over 131,072 points");
-  const int last_slot_bits = view_.slot_bits;
+  const TableLayout last_table = view_.table;
   allocate(worst_case(std::min(target.size, kBatch)),
            worst_case(std::min(with_headroom(target.size), kBatch)));
-  if (is_large) view_.slot_bits = std::max(view_.slot_bits, last_slot_bits);
+  if (is_large && last_table.bits > view_.table.bits) view_.table = last_table;
   clear(0);
   set_occupied({});
   insert_batches(target, {}, is_large);

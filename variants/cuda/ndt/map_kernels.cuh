@@ -2,8 +2,9 @@
 
 #include <voxpix/point_view.hpp>
 
+#include "cuda/ndt/cell_lanes.cuh"
 #include "cuda/ndt/map.hpp"
-#include "cuda/ndt/peers.cuh"
+#include "cuda/ptx.cuh"
 
 // An insert is claim_cells, sum_moments and fit_changed. The host has made room for the worst case.
 namespace voxpix::ndt::detail {
@@ -20,10 +21,6 @@ struct Insert : Change {
   PointView points;
   Placement placement;
 };
-
-__device__ std::size_t thread_index() {
-  return std::size_t{1} * blockIdx.x * blockDim.x + threadIdx.x;
-}
 
 /// This thread's point, at the level of blockIdx.y.
 struct Binned {
@@ -42,7 +39,7 @@ struct Binned {
 };
 
 __device__ std::uint32_t claim_slot(const MapView& map, int level, CellKey key) {
-  for (std::uint32_t at = map.first_slot(level, hash_of(key));; at = map.next_slot(at)) {
+  for (std::uint32_t at = map.first_slot(level, key);; at = map.table.next_slot(at)) {
     const CellKey found = atomicCAS(&map.slots[at].key, kNoCell, key);
     if (found == kNoCell || found == key) return at;
   }
@@ -70,12 +67,13 @@ __global__ void clear_slots(MapView map, std::size_t count, unsigned dropped) {
 
 /// The first thread to reach a cell lists it as changed and, if it is new, finds it a place.
 __global__ void claim_cells(const __grid_constant__ Insert insert) {
+  device::take_turn_in_chain();
   const Binned mine(insert);
-  const Peers peers(mine.key);
+  const CellLanes lanes(mine.key);
   MapCounters& counters = *insert.map.counters;
   const unsigned dropped = __popc(__ballot_sync(kAllLanes, mine.dropped));
   if (dropped > 0 && blockIdx.y == 0 && lane_index() == 0) atomicAdd(&counters.dropped, dropped);
-  if (!peers.leads) return;
+  if (!lanes.leads) return;
 
   const std::uint32_t at = claim_slot(insert.map, blockIdx.y, mine.key);
   unsigned& cell = insert.map.slots[at].cell;
@@ -90,34 +88,36 @@ __global__ void claim_cells(const __grid_constant__ Insert insert) {
 }
 
 __global__ void sum_moments(const __grid_constant__ Insert insert) {
+  device::take_turn_in_chain();
   const Binned mine(insert);
-  const Peers peers(mine.key);
+  const CellLanes lanes(mine.key);
   const MapView& map = insert.map;
   if (thread_index() == 0 && blockIdx.y == 0) {
     map.counters->to_fit = map.counters->changed;
     map.counters->changed = 0;
   }
   unsigned claimed = 0;
-  if (peers.leads) {
-    std::uint32_t at = map.first_slot(blockIdx.y, hash_of(mine.key));
+  if (lanes.leads) {
+    std::uint32_t at = map.first_slot(blockIdx.y, mine.key);
     for (CellKey key; (key = map.slots[at].key) != mine.key && key != kNoCell;)
-      at = map.next_slot(at);
+      at = map.table.next_slot(at);
     claimed = map.slots[at].cell;
   }
   Moments moments{};
   if (mine.key != kNoCell)
     moments = moments_of(mine.point, mine.cell, insert.levels.at[blockIdx.y]);
-  peers.add_up(moments.sums);
+  lanes.add_up(moments.sums);
   // A leader's cell is unclaimed only if the caller has changed the points meanwhile.
   if ((claimed & kChanged) == 0) return;
   Cell& cell = insert.cells[claimed & ~kChanged];
   add_atomically(cell.moments.sums, moments.sums);
-  atomicAdd(&cell.points, peers.count());
+  atomicAdd(&cell.points, lanes.count());
 }
 
 /// `spare`, unless it is null, learns how many of the `inserted` points made no new cell.
 __global__ void fit_changed(const __grid_constant__ Change change, std::uint64_t inserted,
                             CudaMap::Spare* spare) {
+  device::wait_for_previous_kernel();
   const MapCounters& counters = *change.map.counters;
   for (std::size_t at = thread_index(); at < counters.to_fit; at += gridDim.x * blockDim.x) {
     Slot& slot = change.map.slots[change.changed[at]];

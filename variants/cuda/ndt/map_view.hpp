@@ -6,7 +6,7 @@
 
 namespace voxpix::ndt::detail {
 
-/// An entry of a level's hash table, which is probed linearly. All zero is empty.
+/// An entry of a level's hash table. All zero is empty.
 struct alignas(16) Slot {
   CellKey key;
   unsigned cell;   // its index, from 1; with kChanged from an insert until its fit
@@ -26,21 +26,47 @@ struct MapCounters {
   unsigned to_fit;
 };
 
+/// Where cells go in a table of 2^bits slots. Neighbours along x lie side by side, and so share a
+/// cache line. The steps along y and z are the plastic number's fractions of the table, which
+/// spread the rows of a plane or a volume evenly.
+struct TableLayout {
+  TableLayout() = default;
+  explicit TableLayout(int slot_bits)
+      : bits(slot_bits),
+        mask((1U << bits) - 1),
+        along_y(0xc13fa9a9U >> (32 - bits)),
+        along_z(0x91e10da5U >> (32 - bits)),
+        probe_step(0x6a09e667U >> (32 - bits) | 1) {}
+
+  /// It is linear, so a neighbour's place is one addition away.
+  VOXPIX_HD std::uint32_t place_of(CellKey key) const {
+    const Vector3<int> cell = cell_from_key(key);
+    return cell.x + along_y * cell.y + along_z * cell.z;
+  }
+
+  VOXPIX_HD std::uint32_t first_slot(int level, std::uint32_t place) const {
+    return static_cast<std::uint32_t>(level) << bits | (place & mask);
+  }
+  VOXPIX_HD std::uint32_t next_slot(std::uint32_t slot) const {
+    return (slot & ~mask) | ((slot + probe_step) & mask);
+  }
+
+  int bits = 0;
+  std::uint32_t mask = 0;
+  std::uint32_t along_y = 0;
+  std::uint32_t along_z = 0;
+  std::uint32_t probe_step = 0;  // long, to leave a taken row, and odd, to reach every slot
+};
+
 /// A map in device memory.
 struct MapView {
   Slot* slots;  // a table for each level, one after another
   Voxel* voxels;
   MapCounters* counters;
-  int slot_bits;
+  TableLayout table;
 
-  VOXPIX_HD std::uint32_t first_slot(int level, CellKey hash) const {
-    return static_cast<std::uint32_t>(level) << slot_bits |
-           static_cast<std::uint32_t>(hash >> (64 - slot_bits));
-  }
-
-  VOXPIX_HD std::uint32_t next_slot(std::uint32_t slot) const {
-    const std::uint32_t within = (1U << slot_bits) - 1;
-    return (slot & ~within) | ((slot + 1) & within);
+  VOXPIX_HD std::uint32_t first_slot(int level, CellKey key) const {
+    return table.first_slot(level, table.place_of(key));
   }
 };
 

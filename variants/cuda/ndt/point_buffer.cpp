@@ -16,7 +16,7 @@ namespace {
 using voxpix::detail::divide_up;
 
 constexpr std::size_t kMaxPackedPoints = 1 << 18;  // past this the driver's own pipeline wins
-constexpr std::size_t kMinPointsAThread = 1 << 14;
+constexpr std::size_t kMinPointsAThread = 1 << 12;
 
 /// Writes x, y and z of each point to `packed`, which is aligned to 16 bytes.
 void pack_for_device(PointView points, float* packed) {

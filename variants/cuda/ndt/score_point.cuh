@@ -23,8 +23,11 @@ template <class Loads, int kCells, int kFirst, int kCount>
 __device__ __forceinline__ void add_neighbours(const Loads& loads, const MapView& map, int level,
                                                float size, const Float3& point, CellKey key,
                                                PointTerms<float>& terms, bool& matched) {
+  const TableLayout& table = map.table;
   const auto first_slot = [&](int i) {
-    return map.first_slot(level, hash_of(key) + hash_of(neighbour_offset(kCells, kFirst + i)));
+    constexpr CellKey kOrigin = key_offset(kCellBias, kCellBias, kCellBias);
+    const std::uint32_t step = table.place_of(kOrigin + neighbour_offset(kCells, kFirst + i));
+    return table.first_slot(level, table.place_of(key) + step);
   };
   uint4 slots[kCount];
 #pragma unroll
@@ -35,7 +38,7 @@ __device__ __forceinline__ void add_neighbours(const Loads& loads, const MapView
     for (std::uint32_t at = first_slot(i);;) {
       const CellKey found = CellKey{slots[i].y} << 32 | slots[i].x;
       if (found == wanted || found == kNoCell) break;
-      at = map.next_slot(at);
+      at = table.next_slot(at);
       slots[i] = loads.slot(map, at);
     }
   }
@@ -82,7 +85,7 @@ __device__ __forceinline__ void check_point(const Loads& loads, const MapView& m
   const CellKey key = key_of(cell_of(position + arm, constants));
   if (key == kNoCell) return;
   uint4 slot;
-  for (std::uint32_t at = map.first_slot(level, hash_of(key));; at = map.next_slot(at)) {
+  for (std::uint32_t at = map.first_slot(level, key);; at = map.table.next_slot(at)) {
     slot = loads.slot(map, at);
     const CellKey found = CellKey{slot.y} << 32 | slot.x;
     if (found == key || found == kNoCell) break;

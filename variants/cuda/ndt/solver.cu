@@ -1,10 +1,10 @@
 #include "cuda/ndt/solver.hpp"
 
 #include <algorithm>
-#include <atomic>
 
 #include "cuda/ndt/filter.hpp"
 #include "cuda/ndt/solve_kernel.cuh"
+#include "cuda/ndt/sort.hpp"
 #include "engines.hpp"
 #include "ndt/parameters.hpp"
 
@@ -12,6 +12,9 @@ namespace voxpix::ndt::detail {
 namespace {
 
 constexpr int kDefaultBlock = 256;
+// Every warp repeats its guess's 6 x 6 solve, so guesses that fill the card get fewer warps each.
+constexpr std::size_t kMinGuessesForSmallBlock = 512;
+constexpr int kSmallBlock = 128;
 constexpr int kMaxBlocksOnMultiprocessor = 2;  // every block reads a row from every other
 
 /// Up to 512 threads may have 128 registers each, which the kernel needs; 1024 must spill.
@@ -29,6 +32,7 @@ auto kernel_for(int cells_searched, int block) {
 
 CudaSolver::CudaSolver(std::shared_ptr<device::Queue> queue, Neighbours neighbours, int block)
     : block_(block > 0 ? block : kDefaultBlock),
+      search_block_(block > 0 ? block : kSmallBlock),
       queue_(std::move(queue)),
       cells_searched_(cells_searched(neighbours)) {
   const auto call = queue_->begin_call();
@@ -85,6 +89,12 @@ Motion* CudaSolver::room_for_guesses(std::size_t count) {
   return guesses_.reserve(count);
 }
 
+const Float3* CudaSolver::sort_source(const SolveTask& task) {
+  Float3* sorted = sorted_.reserve(2 * task.source.points.size);
+  sort_by_cell(task.source, task.levels.at[task.schedule.last_level], sorted, queue_->stream());
+  return sorted;
+}
+
 void CudaSolver::launch(const SolveTask& task) {
   if (clean_exchange_ < 0) {
     const bool cooperates = device::attribute(cudaDevAttrCooperativeLaunch) != 0;
@@ -100,27 +110,28 @@ void CudaSolver::launch(const SolveTask& task) {
   const int blocks_a_guess = few ? std::clamp<int>(resident / guess_count_, 1, wanted) : 1;
 
   for (volatile bool& done : report_.data()->done) done = false;
-  device::Launch launch(blocks_a_guess * guess_count_, block_, queue_->stream());
+  const Float3* sorted = few ? nullptr : sort_source(task);
+  device::Launch launch(blocks_a_guess * guess_count_,
+                        guess_count_ < kMinGuessesForSmallBlock ? block_ : search_block_,
+                        queue_->stream());
   if (blocks_a_guess > 1) launch.cooperative(guess_count_);
-  run_kernel(launch,
-             {task, exchange(clean_exchange_), exchange(1 - clean_exchange_), stale_words_,
-              static_cast<unsigned>(guess_count_), guesses_.data()[0],
-              guess_count_ == 1 ? nullptr : guesses_.data(), outcomes_.data(), report_.data()});
+  run_kernel(launch, {task, exchange(clean_exchange_), exchange(1 - clean_exchange_), stale_words_,
+                      static_cast<unsigned>(guess_count_), guesses_.data()[0],
+                      guess_count_ == 1 ? nullptr : guesses_.data(), outcomes_.data(),
+                      report_.data(), sorted});
   clean_exchange_ = 1 - clean_exchange_;
   stale_words_ = blocks_a_guess > 1 ? guess_count_ * Exchange::size_for(blocks_a_guess) : 0;
 }
 
 Counts CudaSolver::wait() {
-  // Watching for the kernel's last stores saves the time that the driver takes to see it end.
-  constexpr int kMaxLooks = 1 << 18;
   const SolveReport& report = *report_.data();
-  const bool watches = guess_count_ <= kMaxCheckedGuesses && queue_->shares_managed_memory();
-  int looks_left = watches ? kMaxLooks : 0;
-  for (std::size_t guess = 0; guess < guess_count_ && looks_left > 0; ++guess) {
-    while (looks_left > 0 && !report.done[guess]) --looks_left;
+  if (guess_count_ > kMaxCheckedGuesses) {
+    queue_->wait();
+  } else {
+    queue_->watch([&] {
+      return std::all_of(report.done, report.done + guess_count_, [](bool done) { return done; });
+    });
   }
-  looks_left > 0 ? queue_->count_wait() : queue_->wait();
-  std::atomic_thread_fence(std::memory_order_acquire);
 
   const Linearisation<float>& sums = outcome(0).sums;
   Counts counts = report.counts;

@@ -29,7 +29,7 @@ __global__ void add_to_digest(const std::uint64_t* words, std::size_t bytes, std
     }
     sum += digest_of(tail, count, key);
   }
-  for (int half = kWarpSize / 2; half > 0; half /= 2) sum += __shfl_xor_sync(kAllLanes, sum, half);
+  sum = warp_sum(sum);
   if (lane_index() == 0) atomicAdd(digest, sum);
 }
 
