@@ -58,10 +58,8 @@ fi
 gate=0
 "$root/ci/compare.sh" "${sides[@]}" "${options[@]}" || gate=$?
 if [[ $steps == *report* ]]; then
-  history=()
-  [[ ! -d $state/history ]] || history=(--history "$state/history")
-  "$root/ci/python.sh" -m plots report "$RUN" --beside-reference "${history[@]}"
-  "$root/ci/python.sh" -m plots paper "$RUN" --optional
+  [[ ! -d $state/history ]] || export HISTORY=$state/history
+  STEPS=report "$root/ci/measure.sh" "$@"
 fi
 
 if [[ $branch == main ]] && ((measured == 0 && gate == 0)); then

@@ -97,7 +97,7 @@ if wanted sanitize; then
 fi
 if wanted soak; then run_step soak -o "$RUN"; fi
 if wanted report; then
-  "$root/ci/python.sh" -m plots report "$RUN" --beside-reference
+  "$root/ci/python.sh" -m plots report "$RUN" --beside-reference ${HISTORY:+--history "$HISTORY"}
   "$root/ci/python.sh" -m plots paper "$RUN" --optional ${ITEM:+--item "$ITEM"}
 fi
 
