@@ -43,7 +43,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, precision, budget_s, min_samples, m
                                    paced_frames)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, variant, task, scope, threads, tuning, mode, count,
                                    sampling, seed, only_sample_ms, utilisation, energy_s,
-                                   uses_library_threads)
+                                   uses_library_threads, give_up_ms)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Samples, ms, stopped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evidence, seed, digest, input_changed, is_timed, arrays)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, samples, evidence, by_events, conditions, reported,

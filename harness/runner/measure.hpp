@@ -29,6 +29,7 @@ struct Request {
   bool utilisation = false;
   double energy_s = 0;  ///< Unless 0, the window in which energy is measured
   bool uses_library_threads = false;
+  double give_up_ms = 0;  ///< Unless 0, a variant whose first calls all take longer is skipped
 };
 
 /// What the language of a worker's variants adds to a call.

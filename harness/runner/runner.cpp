@@ -1,5 +1,7 @@
 #include "runner/runner.hpp"
 
+#include <voxpix/error.hpp>
+
 #include "runner/machine/cpu.hpp"
 #include "runner/machine/gpu.hpp"
 
@@ -73,6 +75,15 @@ void Runner::finish_run() {
   if (on_gpu()) gpu::wait_until_idle();
 }
 
+/// One quick call is enough to go on, since a first may compile code and any may be disturbed.
+void Runner::give_up_if_slow(double ms) {
+  constexpr int kCalls = 4;
+  if (request_.give_up_ms == 0 || slow_calls_ < 0) return;
+  slow_calls_ = ms > request_.give_up_ms ? slow_calls_ + 1 : -1;
+  if (slow_calls_ == kCalls)
+    throw Unavailable("it is far slower than another tuning that is right");
+}
+
 /// A step lasts until the GPU is idle, so that its work on the map counts.
 Runner::Sample Runner::take_pass() {
   start_run();
@@ -80,6 +91,7 @@ Runner::Sample Runner::take_pass() {
   std::vector<double> steps;
   for (int step = 1; step < request_.task.calls; ++step) {
     steps.push_back(read_clocks([&] { instance_->run(step, step + 1); }).outer_ms);
+    give_up_if_slow(steps.back());
   }
   const double cpu_ms = 1e3 * (cpu::busy_seconds() - busy_before) / steps.size();
   return {median(steps), false, cpu_ms, arrays_->examine(true), steps};
@@ -110,6 +122,7 @@ Runner::Sample Runner::sample(Seed seed, bool keeps_large,
     instance_->run();
   });
   const double cpu_ms = 1e3 * (cpu::busy_seconds() - busy_before);
+  give_up_if_slow(reading.inner_ms);
   Evidence evidence = arrays_->examine(keeps_large);
 
   const double excess = (reading.outer_ms - reading.inner_ms) - (empty_.outer_ms - empty_.inner_ms);

@@ -52,11 +52,13 @@ class Runner {
   Reading read_clocks(const std::function<void()>& call) const;
   void time_empty_calls();
   Sample take_pass();
+  void give_up_if_slow(double ms);
 
   const voxpix_variant& variant_;
   const Request& request_;
   Language language_;
   Seed last_seed_;
+  int slow_calls_ = 0;  // negative once one was quick
   device::OwnedStream stream_{nullptr, device::destroy_stream};
   std::optional<TaskArrays> arrays_;
   std::optional<Instance> instance_;

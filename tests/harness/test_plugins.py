@@ -168,7 +168,23 @@ def make_add(case):
     _, points = measure(ADD, tuned=text)
     assert (points["tuned"]["status"], points["tuned"]["block"]) == ("verified", 2)
     tried = [each["status"] for each in points["tuned"]["picked_from"]]
-    assert tried == ["wrong", "verified", "verified"]
+    assert tried == ["wrong", "verified", "skipped"]
+    assert "far slower" in points["tuned"]["picked_from"][2]["reason"]
+
+
+def test_a_tuning_that_starts_slowly_can_still_win(measure):
+    text = """
+import time
+TUNINGS = [1, 2]
+def make_add(case):
+    pauses = [0.02] * 1000 if case.tuning == 1 else [0.1] * 3
+    def add(points, offset):
+        time.sleep(pauses.pop() if pauses else 0)
+        points += offset
+    return add
+"""
+    _, points = measure(ADD, tuned=text)
+    assert (points["tuned"]["status"], points["tuned"]["block"]) == ("verified", 2)
 
 
 def test_a_parameter_that_a_plugin_does_not_list_skips_it(measure):

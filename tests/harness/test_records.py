@@ -173,3 +173,27 @@ def test_a_time_that_the_sanitizer_objects_to_is_not_verified_in_the_summary(
         (run.folder / "sanitizer.json").write_text(json.dumps(verdicts))
         voxpix("summarise", run.folder)
         assert [row["verified"] for row in run.rows] == [verified]
+
+
+@pytest.mark.parametrize(
+    ("twins", "real", "baseline"),
+    [
+        ("short", "street", "skipped"),
+        ("short", "koide", "verified"),
+        ("whole", "street", "verified"),
+    ],
+)
+def test_a_short_twin_drops_its_baselines_only_if_its_case_had_data(
+    voxpix, sweep_file, run, tmp_path, monkeypatch, twins, real, baseline
+):
+    monkeypatch.setenv("VOXPIX_DATA", str(tmp_path))
+    add = {"problem": "add", "variants": ["cpu", "pcl"], "threads": 1}
+    path = sweep_file(
+        add | {"name": "scan", "axes": {"input": real}},
+        add | {"name": "scan-generated", "axes": {"points": 100}},
+        twins=twins,
+        sampling={"budget_s": 0.001},
+    )
+    assert voxpix("sweep", path, "-o", run.folder).returncode == 0
+    statuses = {point["variant"]: point["status"] for point in run.records[1]["points"]}
+    assert statuses == {"cpu": "verified", "pcl": baseline}

@@ -33,7 +33,7 @@ std::string text_of(const Input& input) {
 namespace {
 
 std::uint64_t hash_of(const Input& input, std::uint64_t seed) {
-  std::string text = input.id;
+  std::string text = input.id + input.of->short_twin_of;
   for (const SamplingKey& key : kSamplingKeys) {
     text += fmt::format(" {}", input.of->sampling.*key.value);
   }

@@ -39,6 +39,7 @@ struct Case {
   Sampling sampling;
   std::vector<std::string> varied;
   std::vector<Configuration> configurations;  // the same for each of its inputs
+  std::string short_twin_of{};  // the case whose real data, if it is there, shortens this one
 };
 
 struct Input {

@@ -72,10 +72,11 @@ struct Reader {
     const Node root = Node::read(file);
     if (!files.insert(fs::weakly_canonical(file)).second) root.fail("it is included twice");
     if (files.size() > kMaxIncludes + 1) root.fail("more than 256 files are included");
-    root.allow({"version", "about", "include", "sampling", "plugins", "cases"});
+    root.allow({"version", "about", "include", "sampling", "plugins", "twins", "cases"});
     if (const auto version = root.find("version"); version && version->number(1, 1e9, true) > 1) {
       version->fail("this voxpix reads version 1");
     }
+    const std::size_t first_case = cases.size();
     const Sampling sampling = read_sampling(root, inherited);
     for (const Node& plugin : root.items_at("plugins")) plugins.push_back(plugin.path());
     for (const Node& entry : root.items_at("include")) {
@@ -85,6 +86,16 @@ struct Reader {
       }
     }
     for (const Node& node : root.items_at("cases")) read_case(node, sampling, plugins);
+    const auto twins = root.find("twins");
+    if (twins && twins->choice("kind of twins", {"whole", "short"}) == 1) shorten_twins(first_case);
+  }
+
+  void shorten_twins(std::size_t first_case) {
+    for (std::size_t at = first_case; at < cases.size(); ++at) {
+      Case& one = cases[at].first;
+      const std::string real = one.name.substr(0, one.name.rfind('-'));
+      if (one.name == real + "-generated") one.short_twin_of = real;
+    }
   }
 
   void read_case(const Node& node, const Sampling& inherited, const Names& plugins) {

@@ -33,8 +33,8 @@ Json describe_gpu() {
                {"memory_bytes", facts.memory_bytes},
                {"l2_bytes", facts.l2_bytes},
                {"cuda_driver", facts.cuda_driver}};
-  if (const auto mhz = gpu::most_megahertz(gpu::Clock::sm)) card["max_sm_mhz"] = *mhz;
-  if (const auto mhz = gpu::most_megahertz(gpu::Clock::memory)) card["max_memory_mhz"] = *mhz;
+  if (const auto mhz = gpu::max_megahertz(gpu::Clock::sm)) card["max_sm_mhz"] = *mhz;
+  if (const auto mhz = gpu::max_megahertz(gpu::Clock::memory)) card["max_memory_mhz"] = *mhz;
   card["energy_counter"] = gpu::joules().has_value();
   return card;
 }

@@ -107,7 +107,8 @@ Json LoadedInput::run_or_throw(const Configuration& configuration, const Run& ru
                   on_gpu || variant.plugin ? 0 : kSlowMs,
                   configuration.utilisation,
                   configuration.energy ? run.sampling.energy_s : 0,
-                  variant.role == Role::ours};
+                  variant.role == Role::ours,
+                  run.give_up_ms};
   if (!run.has_guards) request.task.guard_bytes = 0;
 
   Measurement measured;

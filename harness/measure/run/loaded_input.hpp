@@ -17,6 +17,7 @@ struct Run {
   Sampling sampling{};
   Effort effort{};
   bool has_guards = true;  // they would hide a small overrun from a sanitizer
+  double give_up_ms = 0;
 };
 
 /// An input in the judging process. Every sweep, check and soak runs its variants through here.

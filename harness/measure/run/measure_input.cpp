@@ -50,6 +50,7 @@ Json take_repeat(WorkerPool& workers, LoadedInput& input, const Configuration& c
 /// for time, so one that is wrong, or far slower than one that is right, is only passed over.
 bool pick_tuning(WorkerPool& workers, LoadedInput& input, Configuration configuration,
                  const Sampling& sampling, Json& entry) {
+  constexpr double kFarSlower = 1.5;
   const Variant& variant = *configuration.variant;
   configuration.utilisation = configuration.energy = false;
   Run run{Mode::timed, 0, sampling, {variant.tunes_block ? 3 : 30}};
@@ -77,8 +78,10 @@ bool pick_tuning(WorkerPool& workers, LoadedInput& input, Configuration configur
       best_misses = misses;
       best_ms = trial["median_ms"];
       entry["block"] = tuning;
-      if (!variant.tunes_block)
+      if (!variant.tunes_block) {
         run.sampling.timeout_s = std::min(sampling.timeout_s, 3 * watch.seconds() + 10);
+        if (!misses) run.give_up_ms = kFarSlower * best_ms;
+      }
     }
     if (status == "verified") continue;
     trial["reason"] = reply.at("reason");
@@ -129,8 +132,10 @@ void measure_configuration(WorkerPool& workers, LoadedInput& input, const Sampli
   configuration.block = entry.at("block");
   configuration.utilisation = configuration.utilisation && repeat == 0;
   configuration.energy = configuration.energy && repeat == 0;
-  const Json reply = take_repeat(workers, input, configuration,
-                                 {Mode::timed, 0, sampling, {30, sampling.budget_s}}, repeat);
+  const Effort effort{std::max(share_of(30, sampling, repeat), 10),
+                      sampling.budget_s / sampling.repeats};
+  const Json reply =
+      take_repeat(workers, input, configuration, {Mode::timed, 0, sampling, effort}, repeat);
   add_repeat(entry, reply);
   if (configuration.stages && repeat == 0 && entry["status"] == "verified") {
     add_stages(workers, input, configuration, sampling, entry);

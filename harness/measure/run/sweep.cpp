@@ -67,11 +67,32 @@ Json open_run(const RunFolder& folder, const Plan& plan, const Shard& shard) {
   return run;
 }
 
+Json record_of(const RunFolder& folder, const Input& input) {
+  return read_document(folder.path() + "/records/" + input.id + ".json", "voxpix-record");
+}
+
+/// Once the baselines have been measured on real data, a short twin keeps only our two backends.
+Input shortened(Input input, const Plan& plan, const RunFolder& folder) {
+  const auto is_measured_original = [&](const Input& other) {
+    return other.of->name == input.of->short_twin_of &&
+           !record_of(folder, other)["input"].is_null();
+  };
+  if (std::none_of(plan.inputs.begin(), plan.inputs.end(), is_measured_original)) return input;
+  Case twin = *input.of;
+  for (Configuration& each : twin.configurations) {
+    if (each.variant->name == "cpu" || each.variant->name == "cuda") continue;
+    each.left_out = "it is measured on the real data instead";
+    each.left_out_above = -1;
+  }
+  input.of = std::make_shared<const Case>(std::move(twin));
+  return input;
+}
+
 /// An input that could not be loaded is tried again, since its data may have arrived.
 std::vector<Input> unfinished(const RunFolder& folder, const std::vector<Input>& inputs) {
   std::vector<Input> left;
   for (const Input& input : inputs) {
-    Json record = read_document(folder.path() + "/records/" + input.id + ".json", "voxpix-record");
+    Json record = record_of(folder, input);
     if (record["input"].is_null()) {
       left.push_back(input);
     } else if (record["input"].value("files", Json::object()) != hash_own_files(input)) {
@@ -129,7 +150,8 @@ std::size_t run_sweep(const Plan& plan, const Shard& shard, const std::string& f
   bool advanced = false;  // each call measures something, so that repeating it comes to an end
   for (const Input& input : inputs) {
     if (advanced && watch.seconds() > 60 * max_minutes) return left;
-    const Json record = measure_input(input, folder, host["ceilings"], workers, progress);
+    const Json record =
+        measure_input(shortened(input, plan, folder), folder, host["ceilings"], workers, progress);
     advanced = advanced || !record.at("input").is_null();
     --left;
     progress.clear();

@@ -17,7 +17,8 @@ class WorkerPool {
     const int last_slot = plugin || is_exclusive_ ? 0 : 2;
     const std::pair key(plugin.get(), std::min(repeat, last_slot));
     Slot& slot = slots_.try_emplace(key, Slot{Worker(plugin), repeat}).first->second;
-    if (std::exchange(slot.repeat, repeat) != repeat) slot.worker.stop();
+    // The process of one input's last repeat can take the next input's first.
+    if (std::exchange(slot.repeat, repeat) != repeat && repeat > 0) slot.worker.stop();
     make_room(&slot.worker);
     return slot.worker;
   }

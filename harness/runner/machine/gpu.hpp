@@ -77,7 +77,7 @@ inline void leave_to_children() {
 enum class Clock { sm = 1, memory = 2 };
 std::optional<std::string> driver_version();
 std::optional<unsigned> megahertz(Clock clock);
-std::optional<unsigned> most_megahertz(Clock clock);
+std::optional<unsigned> max_megahertz(Clock clock);
 /// The share of NVML's last period, at most a second, in which a kernel ran.
 std::optional<unsigned> busy_percent();
 /// The whole card's energy since its driver was loaded.

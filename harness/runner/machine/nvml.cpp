@@ -69,7 +69,7 @@ std::optional<unsigned> megahertz(Clock clock) {
   return read_clock("nvmlDeviceGetClockInfo", clock);
 }
 
-std::optional<unsigned> most_megahertz(Clock clock) {
+std::optional<unsigned> max_megahertz(Clock clock) {
   return read_clock("nvmlDeviceGetMaxClockInfo", clock);
 }
 
