@@ -172,6 +172,27 @@ def make_add(case):
     assert "far slower" in points["tuned"]["picked_from"][2]["reason"]
 
 
+def test_a_tuning_that_was_right_by_luck_gives_way_to_the_next(measure, tmp_path):
+    text = f"""{TOP_HAT.replace("def lcm", "def top_hat")}
+import time
+from pathlib import Path
+TUNINGS = [1, 2]
+def make_lcm(case):
+    count = Path({str(tmp_path)!r}, f"set-ups-{{case.tuning}}")
+    count.write_text((count.read_text() if count.exists() else "") + "x")
+    fails = case.tuning == 1 and len(count.read_text()) > 2  # in its second repeat
+    def lcm(frame):
+        time.sleep([0, 0.02, 0.025][case.tuning])
+        return top_hat(frame) & (not fails)
+    return lcm
+"""
+    _, points = measure(LCM | {"sampling": {"repeats": 2}}, lucky=text)
+    point = points["lucky"]
+    assert (point["status"], point["block"], len(point["repeats"])) == ("verified", 2, 2)
+    assert [each["status"] for each in point["picked_from"]] == ["wrong", "verified"]
+    assert "reason" not in point
+
+
 def test_a_tuning_that_starts_slowly_can_still_win(measure):
     text = """
 import time

@@ -123,12 +123,9 @@ bool takes_part(const Configuration& configuration, const Sampling& sampling, in
   return configuration.scope != Scope::first_call || repeat < sampling.first_calls;
 }
 
-/// Measures one repeat of a configuration into its `entry` of the record.
-void measure_configuration(WorkerPool& workers, LoadedInput& input, const Sampling& sampling,
-                           Configuration configuration, int repeat, Json& entry) {
-  if (configuration.block == kBestBlock && repeat == 0 &&
-      !pick_tuning(workers, input, configuration, sampling, entry))
-    return;
+/// Measures one repeat, at the tuning that `entry` names, into that entry of the record.
+void measure_repeat(WorkerPool& workers, LoadedInput& input, const Sampling& sampling,
+                    Configuration configuration, int repeat, Json& entry) {
   configuration.block = entry.at("block");
   configuration.utilisation = configuration.utilisation && repeat == 0;
   configuration.energy = configuration.energy && repeat == 0;
@@ -139,6 +136,38 @@ void measure_configuration(WorkerPool& workers, LoadedInput& input, const Sampli
   add_repeat(entry, reply);
   if (configuration.stages && repeat == 0 && entry["status"] == "verified") {
     add_stages(workers, input, configuration, sampling, entry);
+  }
+}
+
+/// A slow solver's trial has few samples, so a tuning that often misses can pass it. If it then
+/// misses in a repeat, the next fastest that passed takes its place, and starts with no samples.
+bool replace_lucky_tuning(Json& entry) {
+  if (entry["status"] != "wrong" || entry.value("judged_by", "") != "tolerance") return false;
+  if (!entry.contains("picked_from")) return false;
+  Json trials = entry["picked_from"], next;
+  for (Json& trial : trials) {
+    if (trial["block"] == entry["block"])
+      trial.update({{"status", "wrong"}, {"reason", entry["reason"]}});
+    if (trial["status"] != "verified") continue;
+    if (next.is_null() || trial["median_ms"] < next["median_ms"]) next = trial;
+  }
+  if (next.is_null()) return false;
+  entry.update({{"block", next["block"]}, {"picked_from", trials}});
+  entry.erase("reason");
+  entry.erase("repeats");
+  return true;
+}
+
+void measure_configuration(WorkerPool& workers, LoadedInput& input, const Sampling& sampling,
+                           const Configuration& configuration, int repeat, Json& entry) {
+  if (configuration.block == kBestBlock && repeat == 0 &&
+      !pick_tuning(workers, input, configuration, sampling, entry))
+    return;
+  for (int due = repeat; due <= repeat;) {
+    measure_repeat(workers, input, sampling, configuration, due++, entry);
+    if (entry["status"] == "verified") continue;
+    if (configuration.variant->tunes_block || !replace_lucky_tuning(entry)) return;
+    due = 0;
   }
 }
 
