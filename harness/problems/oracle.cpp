@@ -3,7 +3,7 @@
 namespace voxpix::harness {
 
 Oracle::Replay::Replay(const Task& task, const Variant& fast)
-    : arrays(task, false), of_fast(fast.entry, task, arrays.views(), {}) {}
+    : arrays(task), of_fast(fast.entry, task, arrays.views(), {}) {}
 
 Evidence Oracle::ask_reference(Replay& replay, const Task& task, Seed seed) const {
   replay.arrays.prepare(seed);

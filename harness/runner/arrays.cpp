@@ -46,8 +46,8 @@ voxpix_array ArrayView::get() const {
           0};
 }
 
-TaskArrays::TaskArrays(const Task& task, bool on_gpu, Stream stream)
-    : task_(task), stream_(stream) {
+TaskArrays::TaskArrays(const Task& task, Owner owner, bool on_gpu, Stream stream)
+    : task_(task), owner_(owner), stream_(stream) {
   for (const ArraySpec& spec : task.arrays) {
     placed_.push_back(
         place(spec, on_gpu && !spec.stays_on_host ? task.placement : Placement::pageable));
@@ -84,7 +84,7 @@ void TaskArrays::poison(std::size_t index) const {
   const Placed& placed = placed_[index];
   const int byte = task_.arrays[index].poison();
   placed.device_type == VOXPIX_ON_CUDA ? device::fill(placed.start, byte, placed.bytes, stream_)
-                                       : fill_on_host(placed.start, byte, placed.bytes);
+                                       : fill_on_host(placed.start, byte, placed.bytes, owner_);
 }
 
 void TaskArrays::add_to_digest(Digest digest, std::size_t index) {
@@ -93,7 +93,7 @@ void TaskArrays::add_to_digest(Digest digest, std::size_t index) {
   if (placed.device_type == VOXPIX_ON_CUDA) {
     gpu::add_digest(placed.start, placed.bytes, key, device_digests_.data() + digest, stream_);
   } else {
-    digests_[digest] += digest_on_host(placed.start, placed.bytes, key);
+    digests_[digest] += digest_on_host(placed.start, placed.bytes, key, owner_);
   }
 }
 
@@ -109,7 +109,7 @@ void TaskArrays::prepare(Seed seed) {
     if (spec.content == Content::output) {
       poison(index);
     } else if (placed.device_type != VOXPIX_ON_CUDA) {
-      rewrite_on_host(spec, variation, placed.first_row);
+      rewrite_on_host(spec, variation, placed.first_row, owner_);
     } else if (spec.content == Content::constant) {
       device::copy(placed.first_row, placed.base.data(), spec.base_bytes(), stream_);
     } else {

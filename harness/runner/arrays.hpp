@@ -28,7 +28,8 @@ class ArrayView {
 class TaskArrays {
  public:
   /// `on_gpu` says whether the variant computes there; if not, all placements mean pageable memory.
-  TaskArrays(const Task& task, bool on_gpu, Stream stream = nullptr);
+  explicit TaskArrays(const Task& task, Owner owner = Owner::judge, bool on_gpu = false,
+                      Stream stream = nullptr);
 
   /// Writes the inputs of a sample and poisons the outputs, and returns once that is done.
   void prepare(Seed seed);
@@ -64,6 +65,7 @@ class TaskArrays {
   bool is_large(std::size_t index) const;
 
   Task task_;
+  Owner owner_;
   Stream stream_;
   std::vector<Placed> placed_;
   Seed seed_ = kBaseSeed;

@@ -39,7 +39,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spread, shift_pixels, scrambles_unrelated, so
                                    source_radians, guess_metres, target_step_metres)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Task, operation, arrays, parameters, spread, calls, is_sequence,
                                    placement, guard_bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, precision, budget_s, min_samples, max_samples,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, precision, budget_s, min_samples, max_samples, repeats,
                                    paced_frames)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, variant, task, scope, threads, tuning, mode, count,
                                    sampling, seed, only_sample_ms, utilisation, energy_s,

@@ -29,7 +29,11 @@ std::function<void()> pacer(Scope scope) {
 class Batches {
  public:
   Batches(Runner& runner, const Request& request, Measurement& result)
-      : runner_(runner), result_(result), threads_(request.threads), pace_(pacer(request.scope)) {}
+      : runner_(runner),
+        result_(result),
+        threads_(request.threads),
+        max_kept_(request.sampling.min_judged()),
+        pace_(pacer(request.scope)) {}
 
   Samples take(int count, bool slips_in_unrelated) {
     result_.evidence.resize(1);
@@ -62,8 +66,9 @@ class Batches {
   int count_to_keep(int count) const {
     constexpr std::size_t kMaxKeptBytes = 256 << 20;
     const std::size_t bytes = runner_.arrays().large_bytes();
-    return bytes == 0 ? 0
-                      : std::min<int>(count, std::clamp<std::size_t>(kMaxKeptBytes / bytes, 3, 30));
+    return bytes == 0
+               ? 0
+               : std::min<int>(count, std::clamp<std::size_t>(kMaxKeptBytes / bytes, 3, max_kept_));
   }
 
   /// By chance that does not follow from the seeds.
@@ -77,6 +82,7 @@ class Batches {
   Runner& runner_;
   Measurement& result_;
   int threads_;
+  std::size_t max_kept_;
   std::function<void()> pace_;
   std::mt19937 random_{std::random_device()()};
 };

@@ -20,7 +20,7 @@ Runner::Runner(const voxpix_variant& variant, const Request& request, const Lang
   // For a first call, all that touches the variant or CUDA is left to the clock.
   const bool sets_up_now = request.scope != Scope::first_call;
   if (sets_up_now) create_stream();
-  arrays_.emplace(request.task, on_gpu(), stream_.get());
+  arrays_.emplace(request.task, Owner::variant, on_gpu(), stream_.get());
   uses_events_ = arrays_->has_output_on_device();
   if (!sets_up_now) return;
   arrays_->prepare(next_seed());  // so that set-up sees no input that is timed

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace voxpix::harness {
 
@@ -20,6 +22,9 @@ struct Sampling {
   double timeout_s = 120;
   double seed = 1;
   double energy_s = 0;
+
+  /// How many of a repeat's samples are judged, unless they are slow to judge.
+  int min_judged() const { return std::max(static_cast<int>(std::ceil(30 / repeats)), 10); }
 };
 
 struct SamplingKey {

@@ -9,13 +9,14 @@
 namespace voxpix::harness {
 namespace {
 
-/// Calls `work(first, end)` on shares of `count` things, and sums the results. What fits a cache
-/// stays on the calling thread, as a caller's own data would. The threads end before the clock
-/// starts, where a pool's would spin beside the variant's.
+/// Calls `work(first, end)` on shares of `count` things, and sums the results. The threads end
+/// before the clock starts, where a pool's would spin beside the variant's.
 template <class Work>
-std::uint64_t in_shares(std::size_t count, std::size_t bytes, const Work& work) {
-  constexpr std::size_t kMaxBytesAlone = 16 << 20;
-  const std::size_t shares = bytes > kMaxBytesAlone ? cpu::threads() : 1;
+std::uint64_t in_shares(std::size_t count, std::size_t bytes, Owner owner, const Work& work) {
+  constexpr std::size_t kMaxBytesAlone = 16 << 20, kMinBytesAThread = 512 << 10;
+  const bool is_alone = owner == Owner::variant && bytes <= kMaxBytesAlone;
+  const std::size_t shares =
+      is_alone ? 1 : std::clamp<std::size_t>(bytes / kMinBytesAThread, 1, cpu::threads());
   if (shares == 1) return work(0, count);
   std::vector<std::uint64_t> sums(shares);
   std::vector<std::thread> threads(shares);
@@ -66,7 +67,8 @@ Variation::Variation(const Spread& spread, Seed seed) {
   target.y = spread.target_step_metres * signed_from(1, 3);
 }
 
-void rewrite_on_host(const ArraySpec& spec, const Variation& variation, void* first_row) {
+void rewrite_on_host(const ArraySpec& spec, const Variation& variation, void* first_row,
+                     Owner owner) {
   if (spec.content == Content::constant) {
     std::copy_n(static_cast<const char*>(spec.base), spec.base_bytes(),
                 static_cast<char*>(first_row));
@@ -75,14 +77,14 @@ void rewrite_on_host(const ArraySpec& spec, const Variation& variation, void* fi
   if (spec.content == Content::guesses) {
     return rewrite_guesses(spec, variation, static_cast<double*>(first_row));
   }
-  in_shares(spec.rows(), spec.bytes(), [&](std::size_t first, std::size_t end) {
+  in_shares(spec.rows(), spec.bytes(), owner, [&](std::size_t first, std::size_t end) {
     const Rewriter rewriter(spec, variation, spec.base, first_row);
     for (std::size_t row = first; row < end; ++row) rewriter.write(row, 0, rewriter.pieces_a_row());
     return 0;
   });
 }
 
-std::uint64_t digest_on_host(const void* data, std::size_t bytes, std::uint64_t key) {
+std::uint64_t digest_on_host(const void* data, std::size_t bytes, std::uint64_t key, Owner owner) {
   constexpr std::size_t kBlockWords = 4096;
   constexpr std::size_t kPrimeStep = 2'147'483'647;
   const auto* start = static_cast<const char*>(data);
@@ -91,7 +93,7 @@ std::uint64_t digest_on_host(const void* data, std::size_t bytes, std::uint64_t 
   std::uint64_t tail = 0;
   std::copy(start + 8 * words, start + bytes, reinterpret_cast<char*>(&tail));
   return digest_of(tail, words, key) +
-         in_shares(blocks, bytes, [&](std::size_t first, std::size_t end) {
+         in_shares(blocks, bytes, owner, [&](std::size_t first, std::size_t end) {
            std::uint64_t sum = 0;
            for (std::size_t turn = first; turn < end; ++turn) {
              const std::size_t from = (turn * kPrimeStep + key % blocks) % blocks * kBlockWords;
@@ -106,8 +108,8 @@ std::uint64_t digest_on_host(const void* data, std::size_t bytes, std::uint64_t 
          });
 }
 
-void fill_on_host(void* data, int byte, std::size_t bytes) {
-  in_shares(bytes, bytes, [&](std::size_t first, std::size_t end) {
+void fill_on_host(void* data, int byte, std::size_t bytes, Owner owner) {
+  in_shares(bytes, bytes, owner, [&](std::size_t first, std::size_t end) {
     std::fill(static_cast<char*>(data) + first, static_cast<char*>(data) + end, byte);
     return 0;
   });

@@ -23,6 +23,12 @@ VOXPIX_HD std::uint64_t digest_of(std::uint64_t word, std::size_t position, std:
   return mix(word ^ (key + position * 0xa0761d6478bd642f));
 }
 
+VOXPIX_HD std::uint64_t reversed_bytes(std::uint64_t word) {
+  word = (word & 0x00ff00ff00ff00ff) << 8 | (word >> 8 & 0x00ff00ff00ff00ff);
+  word = (word & 0x0000ffff0000ffff) << 16 | (word >> 16 & 0x0000ffff0000ffff);
+  return word << 32 | word >> 32;
+}
+
 /// A turn about z, and then a shift.
 struct PlanarMotion {
   double cosine = 1;
@@ -86,21 +92,28 @@ class Rewriter {
     char* to = rows_ + row * pitch_;
     const std::size_t bytes = row_bytes_;
     const std::size_t shift = variation_.dx * pixel_bytes_;
-    const std::size_t whole_words = variation_.is_turned_round || bytes < 8 ? 0 : bytes - 7;
+    const std::size_t width = bytes / pixel_bytes_;
+    const std::size_t whole_words = bytes < 8 ? 0 : bytes - 7;
+    const bool is_turned = variation_.is_turned_round;
     const std::uint64_t key = variation_.key + row * bytes;
     const std::uint64_t noise = noise_;
     for (std::size_t at = 8 * first; at < 8 * end; at += 8) {
       const std::uint64_t flips = mix(key + at) & noise;
-      if (at < whole_words && at - shift < whole_words) {
+      const std::size_t start = (is_turned ? bytes - 8 - at : at) - shift;
+      if (at < whole_words && start < whole_words && (!is_turned || pixel_bytes_ == 1)) {
         std::uint64_t word;
-        std::memcpy(&word, from + (at - shift), 8);
-        word ^= flips;
+        std::memcpy(&word, from + start, 8);
+        word = (is_turned ? reversed_bytes(word) : word) ^ flips;
         std::memcpy(to + at, &word, 8);
         continue;
       }
+      std::size_t x = at / pixel_bytes_, within = at % pixel_bytes_;
       for (std::size_t byte = at; byte < at + 8 && byte < bytes; ++byte) {
-        const std::size_t x = source_of(byte / pixel_bytes_, variation_.dx, bytes / pixel_bytes_);
-        to[byte] = from[x * pixel_bytes_ + byte % pixel_bytes_] ^ flips >> 8 * (byte - at);
+        to[byte] = from[source_of(x, variation_.dx, width) * pixel_bytes_ + within] ^
+                   flips >> 8 * (byte - at);
+        if (++within < pixel_bytes_) continue;
+        within = 0;
+        ++x;
       }
     }
   }
@@ -146,12 +159,18 @@ class Rewriter {
   std::uint64_t noise_ = 0;
 };
 
+/// Whose array it is. What fits a cache stays on a variant's calling thread, as a caller's own data
+/// would. The judge uses threads as soon as they pay.
+enum class Owner { variant, judge };
+
 /// Writes a whole array of any content but `output`.
-void rewrite_on_host(const ArraySpec& spec, const Variation& variation, void* first_row);
+void rewrite_on_host(const ArraySpec& spec, const Variation& variation, void* first_row,
+                     Owner owner = Owner::judge);
 
 /// It starts at a random place and jumps about, so a thread that is still writing cannot stay
 /// ahead.
-std::uint64_t digest_on_host(const void* data, std::size_t bytes, std::uint64_t key);
-void fill_on_host(void* data, int byte, std::size_t bytes);
+std::uint64_t digest_on_host(const void* data, std::size_t bytes, std::uint64_t key,
+                             Owner owner = Owner::judge);
+void fill_on_host(void* data, int byte, std::size_t bytes, Owner owner);
 
 }  // namespace voxpix::harness

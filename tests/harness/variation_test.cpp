@@ -42,6 +42,29 @@ TEST(Variation, ShiftsAPictureAndFlipsOnlyLowestBits) {
   EXPECT_GE(std::abs(variation.dx), 4);
 }
 
+template <class Pixel>
+void expect_turned_round(Seed seed) {
+  constexpr int kWidth = 45, kHeight = 3;
+  std::vector<Pixel> base(kWidth * kHeight), fresh(base.size());
+  for (std::size_t at = 0; at < base.size(); ++at) base[at] = 2 * at;
+  const Variation variation({16}, seed);
+  ASSERT_TRUE(variation.is_turned_round);
+  rewrite_on_host(ArraySpec::of(Content::pixels, {kHeight, kWidth}, base.data()), variation,
+                  fresh.data());
+  for (int at = 0; at < kWidth * kHeight; ++at) {
+    const int x = std::clamp(kWidth - 1 - at % kWidth - variation.dx, 0, kWidth - 1);
+    const int y = std::clamp(kHeight - 1 - at / kWidth - variation.dy, 0, kHeight - 1);
+    ASSERT_EQ(fresh[at] / 2, base[y * kWidth + x] / 2) << "at " << at;
+  }
+}
+
+TEST(Variation, TurnsAnUnrelatedPictureRound) {
+  for (Seed seed = 3; seed < 20; seed += 2) {
+    expect_turned_round<std::uint8_t>(seed);
+    expect_turned_round<std::uint16_t>(seed);
+  }
+}
+
 /// The judge makes each input again on the host, so the device must make the very same.
 TEST(Variation, IsTheSameOnTheDevice) {
   SKIP_WITHOUT_GPU();
@@ -49,7 +72,7 @@ TEST(Variation, IsTheSameOnTheDevice) {
     for (const Settings& settings : problem.corner_cases) {
       const auto workload = problem.load(problem.with_defaults(settings));
       Task task = workload->task(problem.variants[0], Placement::resident);
-      TaskArrays on_host(task, false), on_device(task, true);
+      TaskArrays on_host(task), on_device(task, Owner::variant, true);
       for (const Seed seed : {0, 2, 3}) {
         on_host.prepare(seed);
         on_device.prepare(seed);

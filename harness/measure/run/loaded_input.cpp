@@ -129,6 +129,12 @@ Json LoadedInput::run_or_throw(const Configuration& configuration, const Run& ru
     measured = measurement_from(reply, std::move(blobs));
   }
   Verification verified = verify(*workload_, request.task, measured.evidence, run.effort);
+  const std::pair kind(request.task.operation, request.task.placement);
+  if (request.task.has_tolerance && verified.verdict.fault.empty() &&
+      sound_tolerances_.count(kind) == 0) {
+    require_that_shortcuts_fail(*workload_, request.task, measured.evidence[0]);
+    sound_tolerances_.insert(kind);
+  }
   return to_json(request, std::move(measured), std::move(verified));
 }
 

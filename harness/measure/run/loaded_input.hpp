@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "measure/plan/plan.hpp"
 #include "measure/records/json.hpp"
@@ -45,6 +46,7 @@ class LoadedInput {
   std::unique_ptr<Workload> workload_;
   Json summary_;
   std::optional<SharedBases> bases_;
+  std::set<std::pair<std::string, Placement>> sound_tolerances_;  // by operation
 };
 
 }  // namespace voxpix::harness

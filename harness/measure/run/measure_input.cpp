@@ -129,8 +129,7 @@ void measure_repeat(WorkerPool& workers, LoadedInput& input, const Sampling& sam
   configuration.block = entry.at("block");
   configuration.utilisation = configuration.utilisation && repeat == 0;
   configuration.energy = configuration.energy && repeat == 0;
-  const Effort effort{std::max(share_of(30, sampling, repeat), 10),
-                      sampling.budget_s / sampling.repeats};
+  const Effort effort{sampling.min_judged(), sampling.budget_s / sampling.repeats};
   const Json reply =
       take_repeat(workers, input, configuration, {Mode::timed, 0, sampling, effort}, repeat);
   add_repeat(entry, reply);

@@ -52,8 +52,10 @@ Evidence take_shortcut(Shortcut shortcut, const Task& task, TaskArrays& arrays, 
   return evidence;
 }
 
+}  // namespace
+
 void require_that_shortcuts_fail(Workload& workload, const Task& task, const Evidence& base) {
-  TaskArrays arrays(task, false);
+  TaskArrays arrays(task);
   for (const auto& each : {std::pair(Shortcut::zeros, "an answer of zeros"),
                            {Shortcut::poison, "no answer at all"},
                            {Shortcut::guess, "the guess"},
@@ -69,8 +71,6 @@ void require_that_shortcuts_fail(Workload& workload, const Task& task, const Evi
     }
   }
 }
-
-}  // namespace
 
 Verification verify(Workload& workload, const Task& task, const std::vector<Evidence>& evidence,
                     const Effort& effort) {
@@ -112,7 +112,6 @@ Verification verify(Workload& workload, const Task& task, const std::vector<Evid
   if (near_misses > excused) {
     fault = fmt::format("{} of {} other inputs fail; {}", near_misses, judged, first_miss);
   }
-  if (fault.empty() && task.has_tolerance) require_that_shortcuts_fail(workload, task, evidence[0]);
   return result;
 }
 

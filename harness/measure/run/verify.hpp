@@ -20,8 +20,11 @@ struct Effort {
 };
 
 /// Judges the base input, which is first, every unrelated input, and a random share of the others.
-/// Throws Unavailable if the task's tolerance is so wide that a shortcut would pass it too.
 Verification verify(Workload& workload, const Task& task, const std::vector<Evidence>& evidence,
                     const Effort& effort);
+
+/// Throws Unavailable if the task's tolerance is so wide that a shortcut would pass it too. `base`
+/// is a right answer to the base input.
+void require_that_shortcuts_fail(Workload& workload, const Task& task, const Evidence& base);
 
 }  // namespace voxpix::harness

@@ -14,7 +14,7 @@ namespace voxpix::harness {
 class WorkerPool {
  public:
   Worker& get(const std::shared_ptr<const PluginFile>& plugin, int repeat) {
-    const int last_slot = plugin || is_exclusive_ ? 0 : 2;
+    const int last_slot = is_exclusive_ || (plugin && !has_room_for_plugins_) ? 0 : 2;
     const std::pair key(plugin.get(), std::min(repeat, last_slot));
     Slot& slot = slots_.try_emplace(key, Slot{Worker(plugin), repeat}).first->second;
     // The process of one input's last repeat can take the next input's first.
@@ -38,6 +38,8 @@ class WorkerPool {
 
   std::map<std::pair<const PluginFile*, int>, Slot> slots_;
   bool is_exclusive_ = device::available() && gpu::facts().exclusive;
+  // Some of Python's array libraries take seconds to import, but hold a gigabyte of the GPU.
+  bool has_room_for_plugins_ = device::available() && gpu::facts().memory_bytes >= 32e9;
 };
 
 }  // namespace voxpix::harness

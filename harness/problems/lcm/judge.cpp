@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "cpu/threads.hpp"
 #include "problems/lcm/variants.hpp"
 
 namespace voxpix::lcm {
@@ -93,16 +94,23 @@ Verdict judge_by_labels(const Task& task, const Evidence& found, const std::vect
   const harness::Variation variation(task.spread, found.seed);
   Score score;
   double targets = 0;
-  auto labels = truth.begin();
+  std::vector<cv::Mat1b> masks;
   for (std::size_t index = 1; index < task.arrays.size(); index += 2) {
     const ArraySpec& spec = task.arrays[index];
     const cv::Size size(spec.shape[2], spec.shape[1]);
-    auto* masks = const_cast<std::uint8_t*>(kept_rows<std::uint8_t>(task, found, index));
-    for (int at = 0; at < spec.shape[0]; ++at, masks += size.area()) {
-      const Findings findings = truth_of(cv::Mat1b(size.height, size.width, masks));
-      targets += findings.targets.size();
-      score += score_frame(findings, moved_labels(*labels++, size, variation), size.area());
-    }
+    auto* mask = const_cast<std::uint8_t*>(kept_rows<std::uint8_t>(task, found, index));
+    for (int at = 0; at < spec.shape[0]; ++at, mask += size.area())
+      masks.emplace_back(size.height, size.width, mask);
+  }
+  std::vector<std::pair<Score, std::size_t>> frames(masks.size());
+  voxpix::detail::parallel_for(masks.size(), voxpix::detail::thread_count({}), [&](std::size_t at) {
+    const Findings findings = truth_of(masks[at]);
+    const Findings labels = moved_labels(truth[at], masks[at].size(), variation);
+    frames[at] = {score_frame(findings, labels, masks[at].total()), findings.targets.size()};
+  });
+  for (const auto& [of_frame, count] : frames) {
+    score += of_frame;
+    targets += count;
   }
   // The bar is stated for the base input. On another, a target may cross the border or the
   // threshold.

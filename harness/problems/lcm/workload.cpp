@@ -91,7 +91,7 @@ class LcmWorkload final : public harness::Workload {
   /// fault.
   Verdict judge_our_method(const Task& task, const Evidence& found) {
     harness::TaskArrays& arrays =
-        arrays_.try_emplace({task.operation, task.guard_bytes}, task, false).first->second;
+        arrays_.try_emplace({task.operation, task.guard_bytes}, task).first->second;
     arrays.prepare(found.seed);
     if (found.seed == harness::kBaseSeed) {
       Verdict verdict = judge_exactly(task, found, answers(), input_.truth, arrays);

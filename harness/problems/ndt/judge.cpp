@@ -84,7 +84,7 @@ NdtJudge::Sample NdtJudge::read(const Task& task, const Evidence& found) {
   sizes.erase(sizes.begin(),
               sizes.end() - std::clamp<std::size_t>(details->voxel_sizes, 1, sizes.size()));
   sample.in_effect.neighbours = static_cast<ndt::Neighbours>(details->neighbours);
-  TaskArrays& arrays = arrays_.try_emplace(moves_target, task, false).first->second;
+  TaskArrays& arrays = arrays_.try_emplace(moves_target, task).first->second;
   arrays.prepare(found.seed);
   const auto cloud = [&](std::size_t index) {
     return PointView{arrays.first_row<float>(index), task.arrays[index].rows(),
