@@ -38,13 +38,6 @@ class GrowingMap : public VoxelMap {
 struct Cloud {
   PointView points;  // at most these
   const std::uint32_t* size_on_device = nullptr;
-
-  /// For a kernel.
-  VOXPIX_HD PointView counted() const {
-    PointView exact = points;
-    if (size_on_device != nullptr) exact.size = *size_on_device;
-    return exact;
-  }
 };
 
 /// Its result lasts until the next `thin`.

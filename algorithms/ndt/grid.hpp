@@ -48,11 +48,14 @@ VOXPIX_HD CellKey key_of(const Float3& cell) {
   return in_reach(cell) ? key_in_reach(cell) : kNoCell;
 }
 
+/// One of the three indices, with its bias. The last keeps the top bit, which only a damaged key
+/// has.
+VOXPIX_HD int field_of(CellKey key, int axis) {
+  return static_cast<int>(axis == 2 ? key >> 42 : key >> 21 * axis & ((1 << 21) - 1));
+}
+
 VOXPIX_HD Vector3<int> cell_from_key(CellKey key) {
-  constexpr CellKey kField = (1 << 21) - 1;
-  return {static_cast<int>(key & kField) - kCellBias,
-          static_cast<int>(key >> 21 & kField) - kCellBias,
-          static_cast<int>(key >> 42) - kCellBias};
+  return {field_of(key, 0) - kCellBias, field_of(key, 1) - kCellBias, field_of(key, 2) - kCellBias};
 }
 
 /// The offset of neighbour `index` under a rule that looks at 1, 7 or 27 cells.

@@ -37,10 +37,16 @@ struct LocalFrame {
   }
 
  private:
-  static Pose between(Pose pose, const LocalFrame& source, const LocalFrame& target, double sign) {
-    pose.translation() -= sign * Eigen::Vector3d::Map(target.origin.data());
-    pose.translation() += pose.linear() * (sign * Eigen::Vector3d::Map(source.origin.data()));
-    return pose;
+  /// In scalars, since a search does this for each guess, and Eigen's vectors of three stall.
+  static Pose between(const Pose& pose, const LocalFrame& source, const LocalFrame& target,
+                      double sign) {
+    Pose moved = pose;
+    for (int row = 0; row < 3; ++row) {
+      const double turned = pose(row, 0) * source.origin[0] + pose(row, 1) * source.origin[1] +
+                            pose(row, 2) * source.origin[2];
+      moved(row, 3) = (pose(row, 3) - sign * target.origin[row]) + sign * turned;
+    }
+    return moved;
   }
 };
 

@@ -329,14 +329,13 @@ TEST_P(Ndt, EndsOnTheSamePoseAloneAndInASearch) {
                    expected.pose);
 }
 
-/// On `cuda`, more than 16 guesses have their source sorted in chunks of 2,048 points, and from 512
-/// on they get smaller blocks. Neither may lose a point or count one twice.
+/// On `cuda`, more than 16 guesses get a block each, and from 512 on a smaller one.
 TEST_P(Ndt, ALargeSearchScoresEachPointOnce) {
   ndt::Registration reference = mapped(ndt::Neighbours::faces, kReference, Memory::host);
   ndt::Registration tested = mapped(ndt::Neighbours::faces, execution(), Memory::host);
   reference.set_stopping(1, 1e-3);
   tested.set_stopping(1, 1e-3);
-  for (const auto& [guesses, points] : {std::pair(17, 2300), {17, 3}, {512, 40}}) {
+  for (const auto& [guesses, points] : {std::pair(17, 600), {512, 40}}) {
     Points source = yard(points, 2, small_motion());
     source[0] = {0, 0, 0, 1};
     source[1] = {NAN, 0, 0, 1};

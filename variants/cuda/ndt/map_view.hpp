@@ -40,8 +40,7 @@ struct TableLayout {
 
   /// It is linear, so a neighbour's place is one addition away.
   VOXPIX_HD std::uint32_t place_of(CellKey key) const {
-    const Vector3<int> cell = cell_from_key(key);
-    return cell.x + along_y * cell.y + along_z * cell.z;
+    return field_of(key, 0) + along_y * field_of(key, 1) + along_z * field_of(key, 2);
   }
 
   VOXPIX_HD std::uint32_t first_slot(int level, std::uint32_t place) const {

@@ -24,23 +24,27 @@ __device__ __forceinline__ void add_neighbours(const Loads& loads, const MapView
                                                float size, const Float3& point, CellKey key,
                                                PointTerms<float>& terms, bool& matched) {
   const TableLayout& table = map.table;
-  const auto first_slot = [&](int i) {
-    constexpr CellKey kOrigin = key_offset(kCellBias, kCellBias, kCellBias);
-    const std::uint32_t step = table.place_of(kOrigin + neighbour_offset(kCells, kFirst + i));
-    return table.first_slot(level, table.place_of(key) + step);
-  };
+  constexpr CellKey kOrigin = key_offset(kCellBias, kCellBias, kCellBias);
+  const std::uint32_t from_origin = table.place_of(key) - table.place_of(kOrigin);
   uint4 slots[kCount];
 #pragma unroll
-  for (int i = 0; i < kCount; ++i) slots[i] = loads.slot(map, first_slot(i));
+  for (int i = 0; i < kCount; ++i) {
+    const std::uint32_t place = table.place_of(kOrigin + neighbour_offset(kCells, kFirst + i));
+    slots[i] = loads.slot(map, table.first_slot(level, place + from_origin));
+  }
 #pragma unroll
   for (int i = 0; i < kCount; ++i) {
     const CellKey wanted = key + neighbour_offset(kCells, kFirst + i);
-    for (std::uint32_t at = first_slot(i);;) {
+    const auto collides = [&] {
       const CellKey found = CellKey{slots[i].y} << 32 | slots[i].x;
-      if (found == wanted || found == kNoCell) break;
+      return found != wanted && found != kNoCell;
+    };
+    if (!collides()) continue;
+    std::uint32_t at = map.first_slot(level, wanted);  // again, which is rare and frees a register
+    do {
       at = table.next_slot(at);
       slots[i] = loads.slot(map, at);
-    }
+    } while (collides());
   }
 #pragma unroll
   for (const uint4& slot : slots) {

@@ -12,16 +12,11 @@ struct GridReduction {
   __device__ __forceinline__ LaneLinearisation evaluate(int level, bool coarse,
                                                         const Motion& motion) {
     const Rotation<float> rotation = motion.rotation();
-    Sample sample(source.size, coarse);
-    PointView points = source;
-    if (sorted != nullptr) {
-      points = {&sorted[coarse ? source.size : 0].x, sample.size, sizeof(Float3)};
-      sample.stride = 1;
-    }
+    const Sample sample(source.size, coarse);
     Linearisation<float> sums{};
     unsigned dropped = 0;
     for (unsigned index = grid.thread(); index < sample.size; index += grid.threads()) {
-      const Float3 point = load(points[sample[index]]);
+      const Float3 point = load(sample[index]);
       if (is_usable(point)) {
         score_point<Loads, kCells>(loads, task.map, level, task.levels.at[level], motion.position,
                                    rotation * (point - centre), sums);
@@ -45,7 +40,7 @@ struct GridReduction {
     const int level = task.schedule.last_level;
     PlaneSums<float> sums{};
     for (unsigned at = grid.thread(); at < sample.size; at += grid.threads()) {
-      const Float3 point = load(source[sample[at]]);
+      const Float3 point = load(sample[at]);
       if (!is_usable(point)) continue;
       check_point(loads, task.map, level, task.levels.at[level], motion.position,
                   rotation * (point - centre), sums);
@@ -55,14 +50,14 @@ struct GridReduction {
     grid.finish(fit, facing);
   }
 
-  __device__ __forceinline__ static Float3 load(const float* xyz) {
+  __device__ __forceinline__ Float3 load(unsigned index) const {
+    const float* xyz = source[index];
     return {__ldg(xyz), __ldg(xyz + 1), __ldg(xyz + 2)};
   }
 
   const SolveTask& task;
   const Loads& loads;
   PointView source;
-  const Float3* sorted;
   Float3 centre;
   GridReduce& grid;
 };
@@ -77,7 +72,8 @@ __global__ void __launch_bounds__(kMaxBlock)
        word += gridDim.x * blockDim.x) {
     arguments.next_exchange.words[word] = 0;
   }
-  const PointView source = task.source.counted();
+  PointView source = task.source.points;
+  if (task.source.size_on_device != nullptr) source.size = *task.source.size_on_device;
   // As many blocks work as if the host had known the size, so that the bits are the same.
   const unsigned group = gridDim.x / arguments.guess_count;
   const unsigned wanted = (static_cast<unsigned>(source.size) + blockDim.x - 1) / blockDim.x;
@@ -101,7 +97,7 @@ __global__ void __launch_bounds__(kMaxBlock)
     report.counts = {source.size, 0, map.dropped, map.voxels[task.schedule.last_level]};
   }
 
-  GridReduction<Loads, kCells> reduction{task, loads, source, arguments.sorted, centre.point, grid};
+  GridReduction<Loads, kCells> reduction{task, loads, source, centre.point, grid};
   const auto best = optimise(reduction, task.levels, task.schedule, centre, guess);
   float fit = 0, facing = 0;
   if (task.checks) reduction.sum_planes(best.motion, fit, facing);

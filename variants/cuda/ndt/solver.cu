@@ -4,7 +4,6 @@
 
 #include "cuda/ndt/filter.hpp"
 #include "cuda/ndt/solve_kernel.cuh"
-#include "cuda/ndt/sort.hpp"
 #include "engines.hpp"
 #include "ndt/parameters.hpp"
 
@@ -89,12 +88,6 @@ Motion* CudaSolver::room_for_guesses(std::size_t count) {
   return guesses_.reserve(count);
 }
 
-const Float3* CudaSolver::sort_source(const SolveTask& task) {
-  Float3* sorted = sorted_.reserve(2 * task.source.points.size);
-  sort_by_cell(task.source, task.levels.at[task.schedule.last_level], sorted, queue_->stream());
-  return sorted;
-}
-
 void CudaSolver::launch(const SolveTask& task) {
   if (clean_exchange_ < 0) {
     const bool cooperates = device::attribute(cudaDevAttrCooperativeLaunch) != 0;
@@ -110,15 +103,14 @@ void CudaSolver::launch(const SolveTask& task) {
   const int blocks_a_guess = few ? std::clamp<int>(resident / guess_count_, 1, wanted) : 1;
 
   for (volatile bool& done : report_.data()->done) done = false;
-  const Float3* sorted = few ? nullptr : sort_source(task);
   device::Launch launch(blocks_a_guess * guess_count_,
                         guess_count_ < kMinGuessesForSmallBlock ? block_ : search_block_,
                         queue_->stream());
   if (blocks_a_guess > 1) launch.cooperative(guess_count_);
-  run_kernel(launch, {task, exchange(clean_exchange_), exchange(1 - clean_exchange_), stale_words_,
-                      static_cast<unsigned>(guess_count_), guesses_.data()[0],
-                      guess_count_ == 1 ? nullptr : guesses_.data(), outcomes_.data(),
-                      report_.data(), sorted});
+  run_kernel(launch,
+             {task, exchange(clean_exchange_), exchange(1 - clean_exchange_), stale_words_,
+              static_cast<unsigned>(guess_count_), guesses_.data()[0],
+              guess_count_ == 1 ? nullptr : guesses_.data(), outcomes_.data(), report_.data()});
   clean_exchange_ = 1 - clean_exchange_;
   stale_words_ = blocks_a_guess > 1 ? guess_count_ * Exchange::size_for(blocks_a_guess) : 0;
 }

@@ -52,7 +52,6 @@ struct SolveArguments {
   const Motion* guesses;  // null for a single guess
   Outcome<Linearisation<float>>* outcomes;
   SolveReport* report;
-  const Float3* sorted;  // what sort_by_cell made of the source, or null
 };
 
 /// Runs the whole optimiser in one kernel.
@@ -82,14 +81,12 @@ class CudaSolver : public Solver {
 
  private:
   Exchange exchange(int which) const { return {exchanges_.data() + which * exchanges_.size() / 2}; }
-  const Float3* sort_source(const SolveTask& task);
 
   int search_block_;
   std::shared_ptr<device::Queue> queue_;
   int cells_searched_;
   int blocks_on_multiprocessor_ = 0;
   PointBuffer source_{*queue_};
-  device::Scratch<Float3> sorted_{*queue_};
   std::size_t guess_count_ = 0;
   device::PinnedScratch<Motion> guesses_{*queue_};
   device::PinnedScratch<Outcome<Linearisation<float>>> outcomes_{*queue_};
