@@ -66,9 +66,9 @@ VOXPIX_HD constexpr CellKey neighbour_offset(int cells, int index) {
   return key_offset(axis == 1 ? sign : 0, axis == 2 ? sign : 0, axis == 3 ? sign : 0);
 }
 
-/// Use the high bits. The factor holds a
-/// fraction for each index, 0.7549, 0.5698 and 0.4142, which together spread a plane of cells
-/// evenly. With the usual golden ratio, level ground takes up to ten times as many probes.
+/// Use the high bits. The factor holds a fraction for each index, 0.7549, 0.5698 and 0.4142, which
+/// together spread a plane of cells evenly. With the usual golden ratio, level ground takes up to
+/// ten times as many probes.
 VOXPIX_HD constexpr CellKey hash_of(CellKey key) { return key * 0xc13fac8f085a8279ULL; }
 
 /// So that a third of a GPU table's slots stay empty and end the probes.
