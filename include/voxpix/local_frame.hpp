@@ -37,7 +37,7 @@ struct LocalFrame {
   }
 
  private:
-  /// In scalars, since a search does this for each guess, and Eigen's vectors of three stall.
+  /// In scalars, which is several times as fast as Eigen here. A search does this for each guess.
   static Pose between(const Pose& pose, const LocalFrame& source, const LocalFrame& target,
                       double sign) {
     Pose moved = pose;

@@ -75,10 +75,8 @@ class Queue {
   int multiprocessors() const { return multiprocessors_; }
   bool starts_early() const { return starts_early_; }
 
-  /// False on Jetson and under WSL. There the host may not touch managed memory from any launch
-  /// until it has waited for the GPU.
-  bool shares_managed_memory() const { return shares_managed_memory_; }
-  /// Whether this is managed memory on such a machine.
+  /// Whether this is managed memory on Jetson or under WSL. There the host may not touch it from
+  /// any launch until it has waited for the GPU.
   bool is_closed_to_host(const void* pointer) const;
 
   /// Frees it once the stream has got here, or else keeps it for as long as the queue lives.

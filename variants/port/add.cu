@@ -1,6 +1,7 @@
 #include "add/shift.hpp"
 #include "build_config.hpp"
 #include "cuda/launch.hpp"
+#include "cuda/warp.cuh"
 #include "engines.hpp"
 #include "port/toolkit.hpp"
 
@@ -8,7 +9,7 @@ namespace voxpix::add::detail {
 namespace {
 
 __global__ void add_to_each_point(MutablePointView points, Parameters parameters) {
-  const std::size_t index = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const std::size_t index = thread_index();
   if (index < points.size) shift_point(points[index], parameters);
 }
 

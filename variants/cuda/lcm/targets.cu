@@ -213,7 +213,7 @@ __global__ void __launch_bounds__(kGroupBlock)
 /// One thread a span.
 template <class Map>
 __global__ void peaks_kernel(Map map, Span* spans, std::size_t count) {
-  const std::size_t index = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const std::size_t index = thread_index();
   if (index < count) spans[index].peak = peak_of(map, Span(spans[index]));
 }
 

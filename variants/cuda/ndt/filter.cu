@@ -28,7 +28,7 @@ struct Thinning {
 };
 
 __global__ void clear_table(uint4* words, std::size_t count) {
-  const std::size_t index = std::size_t{1} * blockIdx.x * kBlock + threadIdx.x;
+  const std::size_t index = thread_index();
   if (index < count) words[index] = {};
 }
 
