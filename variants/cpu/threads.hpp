@@ -48,6 +48,15 @@ void parallel_parts(int parts, int threads, const Task& task) {
   if (failure) std::rethrow_exception(failure);
 }
 
+struct Share {
+  std::size_t first, end;
+};
+
+/// Which of `count` items fall to `part`, when they are cut into `parts` nearly equal runs.
+constexpr Share share_of(std::size_t count, std::size_t part, std::size_t parts) {
+  return {count * part / parts, count * (part + 1) / parts};
+}
+
 /// Calls `task` with each index below `count`, dealing them round the threads.
 template <class Task>
 void parallel_for(std::size_t count, int threads, const Task& task) {

@@ -69,7 +69,7 @@ void ImageInput::stage(std::byte* to, std::size_t pitch, const detail::ImageLayo
     std::byte* piece = staging_.data() + std::exchange(used, used + bytes);
     const int parts = std::clamp<std::size_t>(bytes / kMinBytesAThread, 1, threads_);
     detail::parallel_parts(parts, threads_, [&](int part) {
-      const std::size_t begin = count * part / parts, end = count * (part + 1) / parts;
+      const auto [begin, end] = detail::share_of(count, part, parts);
       copy_rows_for_device(piece + begin * pitch, pitch, image, first + begin, first + end);
     });
     (rows * pitch <= kMaxFetchedBytes ? fetch : copy)(to + first * pitch, piece, bytes,

@@ -19,8 +19,8 @@ class Cpu : public Engine {
     const auto parts =
         static_cast<int>(std::clamp<std::size_t>(points.size / kPointsWorthAThread, 1, threads_));
     voxpix::detail::parallel_parts(parts, threads_, [&](int part) {
-      const std::size_t first = points.size * part / parts;
-      shift_points(points.slice(first, points.size * (part + 1) / parts - first), parameters_);
+      const auto [first, end] = voxpix::detail::share_of(points.size, part, parts);
+      shift_points(points.slice(first, end - first), parameters_);
     });
   }
 

@@ -15,6 +15,7 @@ namespace {
 using voxpix::detail::divide_up;
 using voxpix::detail::ImageSize;
 using voxpix::detail::parallel_parts;
+using voxpix::detail::share_of;
 
 /// Cuts a batch into a few bands for each thread, so that those with plain ones take more.
 class Bands {
@@ -26,7 +27,6 @@ class Bands {
         count_(in_frame_ * frames) {}
 
   int count() const { return count_; }
-  int first_of(int part, int parts) const { return std::int64_t{count_} * part / parts; }
   Band operator[](int index) const {
     const int top = index % in_frame_ * rows_;
     return {index / in_frame_, top, std::min(top + rows_, height_)};
@@ -83,8 +83,7 @@ class Cpu final : public EngineFor<Cpu> {
     if (!hysteresis) return;
     for (int index = 0; index < bands.count(); ++index) planes_.spread_across_top(bands[index]);
     parallel_parts(parts, threads(), [&](int part) {
-      const int end = bands.first_of(part + 1, parts);
-      for (int index = bands.first_of(part, parts); index < end; ++index) {
+      for (auto [index, end] = share_of(bands.count(), part, parts); index < end; ++index) {
         expand_band(planes_.rows(bands[index]), bands[index], job.edges);
       }
     });
@@ -111,8 +110,7 @@ class Cpu final : public EngineFor<Cpu> {
                                 image.row_bytes() * image.height};
     parallel_parts(parts, threads(), [&](int part) {
       scratch_[part].resize(row_scratch_size<Pixel>(image.width));
-      const int end = bands.first_of(part + 1, parts);
-      for (int index = bands.first_of(part, parts); index < end; ++index) {
+      for (auto [index, end] = share_of(bands.count(), part, parts); index < end; ++index) {
         blur_band(job, parameters_.blur, bands[index], bytes_of(room), scratch_[part]);
       }
     });

@@ -60,7 +60,7 @@ class CpuEngine final : public HostEngine<CpuEngine> {
     row_peaks_.resize(std::size_t{1} * tiling.across * frames.height * frames.frames);
     const auto for_each_tile = [&](const auto& work) {
       voxpix::detail::parallel_parts(parts, threads_, [&](int part) {
-        for (auto tile = tiles * part / parts; tile < tiles * (part + 1) / parts; ++tile) {
+        for (auto [tile, end] = voxpix::detail::share_of(tiles, part, parts); tile < end; ++tile) {
           work(tile, static_cast<int>(tile / tiling.a_frame), part);
         }
       });

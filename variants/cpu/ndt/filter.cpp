@@ -55,7 +55,8 @@ Cloud CpuFilter::thin(const Sweep& sweep) {
   parts_.resize(std::min(threads_, kMaxParts));
   const std::size_t size = sweep.points.size, parts = parts_.size();
   voxpix::detail::parallel_for(parts, threads_, [&](std::size_t part) {
-    tally(sweep, size * part / parts, size * (part + 1) / parts, parts_[part]);
+    const auto [first, end] = voxpix::detail::share_of(size, part, parts);
+    tally(sweep, first, end, parts_[part]);
   });
   CellTable<Cube>& whole = parts_[0];
   for (std::size_t part = 1; part < parts; ++part) {
@@ -63,8 +64,8 @@ Cloud CpuFilter::thin(const Sweep& sweep) {
   }
   voxpix::detail::resize_with_headroom(centroids_, whole.size());
   voxpix::detail::parallel_for(parts, threads_, [&](std::size_t part) {
-    const std::size_t end = whole.size() * (part + 1) / parts;
-    for (std::size_t index = whole.size() * part / parts; index < end; ++index) {
+    const auto [first, end] = voxpix::detail::share_of(whole.size(), part, parts);
+    for (std::size_t index = first; index < end; ++index) {
       centroids_[index] = centroid_of(whole.entry(index).second, whole.entry(index).first, sweep);
     }
   });

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cpu/ndt/fit.hpp"
+#include "cpu/threads.hpp"
 
 namespace voxpix::ndt::detail {
 
@@ -55,8 +56,7 @@ void LevelCells::start_fit() {
 }
 
 void LevelCells::fit(std::size_t part, std::size_t parts) {
-  const std::size_t end = changed_.size() * (part + 1) / parts;
-  for (std::size_t at = changed_.size() * part / parts; at < end;) {
+  for (auto [at, end] = voxpix::detail::share_of(changed_.size(), part, parts); at < end;) {
     Fit fits[Fit::kMaxTogether];
     int count = 0;
     for (; count < Fit::kMaxTogether && at < end; ++count, ++at) {

@@ -77,8 +77,8 @@ void CpuMap::insert(PointView points, const Placement& placement) {
   parallel_for(levels_.count * parts_, threads_, [&](std::size_t task) {
     const auto level = static_cast<int>(task % levels_.count);
     const std::size_t part = task / levels_.count;
-    const std::size_t first = points.size * part / parts_;
-    const PointView share = points.slice(first, points.size * (part + 1) / parts_ - first);
+    const auto [first, end] = voxpix::detail::share_of(points.size, part, parts_);
+    const PointView share = points.slice(first, end - first);
     if (task < tallies_.size()) tallies_[task].clear();
     const std::size_t count = task < tallies_.size()
                                   ? tally(share, placement, level, tallies_[task])

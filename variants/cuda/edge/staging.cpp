@@ -23,7 +23,8 @@ void share_rows(std::size_t first_row, std::size_t end_row, int width, int threa
   const std::size_t rows = end_row - first_row;
   const int parts = std::clamp<std::size_t>(rows * width / kMinPixelsAThread, 1, threads);
   voxpix::detail::parallel_parts(parts, threads, [&](int part) {
-    work(part, first_row + rows * part / parts, first_row + rows * (part + 1) / parts);
+    const auto [first, end] = voxpix::detail::share_of(rows, part, parts);
+    work(part, first_row + first, first_row + end);
   });
 }
 

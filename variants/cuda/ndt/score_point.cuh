@@ -17,6 +17,12 @@ struct PlainLoads {
   }
 };
 
+/// Whether a slot holds another cell than `wanted`, so that the search must go on.
+__device__ __forceinline__ bool collides(const uint4& slot, CellKey wanted) {
+  const CellKey found = CellKey{slot.y} << 32 | slot.x;
+  return found != wanted && found != kNoCell;
+}
+
 /// Cells `kFirst` to `kFirst + kCount` of a rule that searches `kCells`. All first probes, and then
 /// all voxels, are in flight together: a point waits for two round trips, not two for each cell.
 template <class Loads, int kCells, int kFirst, int kCount>
@@ -35,16 +41,12 @@ __device__ __forceinline__ void add_neighbours(const Loads& loads, const MapView
 #pragma unroll
   for (int i = 0; i < kCount; ++i) {
     const CellKey wanted = key + neighbour_offset(kCells, kFirst + i);
-    const auto collides = [&] {
-      const CellKey found = CellKey{slots[i].y} << 32 | slots[i].x;
-      return found != wanted && found != kNoCell;
-    };
-    if (!collides()) continue;
+    if (!collides(slots[i], wanted)) continue;
     std::uint32_t at = map.first_slot(level, wanted);  // again, which is rare and frees a register
     do {
       at = table.next_slot(at);
       slots[i] = loads.slot(map, at);
-    } while (collides());
+    } while (collides(slots[i], wanted));
   }
 #pragma unroll
   for (const uint4& slot : slots) {
@@ -91,8 +93,7 @@ __device__ __forceinline__ void check_point(const Loads& loads, const MapView& m
   uint4 slot;
   for (std::uint32_t at = map.first_slot(level, key);; at = map.table.next_slot(at)) {
     slot = loads.slot(map, at);
-    const CellKey found = CellKey{slot.y} << 32 | slot.x;
-    if (found == key || found == kNoCell) break;
+    if (!collides(slot, key)) break;
   }
   if (slot.w == kNoVoxel) return;
   const float4 first = loads.voxel(map, slot.w, 0);
