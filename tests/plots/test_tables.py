@@ -114,8 +114,8 @@ def test_absent_data_reads_not_measured_and_its_twin_follows(maker):
 @pytest.mark.parametrize(
     ("cuda", "cpu", "gpu", "verdicts"),
     [
-        (0.024, 2, "NVIDIA H100", ["missed", "missed"]),
-        (0.022, 1.7, "NVIDIA H100", ["met", "met"]),
+        (0.017, 2, "NVIDIA H100", ["missed", "missed"]),
+        (0.016, 1.7, "NVIDIA H100", ["met", "met"]),
         (0.013, 0.6, "NVIDIA H100", ["aim met", "aim met"]),
         (0.013, 1.7, "Tesla T4", ["no verdict", "met"]),
     ],
