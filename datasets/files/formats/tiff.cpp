@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <memory>
@@ -39,6 +40,10 @@ class Tiff {
     return otherwise;
   }
 
+  std::string text(std::uint32_t tag) const { return field<const char*>(tag, ""); }
+
+  bool warned_of(const char* words) const { return warning_.find(words) != std::string::npos; }
+
   void require(bool succeeded) const {
     if (!succeeded)
       refuse("the image is cut short or damaged: {}", error_.empty() ? warning_ : error_);
@@ -49,9 +54,8 @@ class Tiff {
   void decode(Decode work) {
     error_.clear();
     warning_.clear();
-    require(work() && error_.empty() && warning_.find("orrupt") == std::string::npos &&
-            warning_.find("remature") == std::string::npos &&
-            warning_.find("iscarding") == std::string::npos);
+    require(work() && error_.empty() && !warned_of("orrupt") && !warned_of("remature") &&
+            !warned_of("iscarding"));
   }
 
  private:
@@ -122,7 +126,14 @@ cv::Mat read_samples(Tiff& tiff, cv::Size size, int type, int bits) {
 /// Palettes, bitmaps, YCbCr and the like, as libtiff shows them.
 cv::Mat read_picture(Tiff& tiff, cv::Size size) {
   char reason[1024];
-  if (TIFFRGBAImageOK(tiff.get(), reason) == 0) refuse("libtiff cannot show it: {}", reason);
+  TIFFRGBAImage trial;
+  if (TIFFRGBAImageBegin(&trial, tiff.get(), 1, reason) == 0) {
+    const bool has_palette = tiff.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_PALETTE;
+    refuse("libtiff cannot show its {}-bit {} ({}); save it as grey or RGB",
+           tiff.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE), has_palette ? "palette" : "colours",
+           reason);
+  }
+  TIFFRGBAImageEnd(&trial);
   cv::Mat image(size, CV_8UC4);
   const int as_stored = tiff.field<std::uint16_t>(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
   tiff.decode([&] {
@@ -157,10 +168,24 @@ void require_room(const Tiff& tiff, double bytes, const std::filesystem::path& p
   }
 }
 
+/// ImageJ past 4 GB, and tifffile's `truncate`, put all frames after the first one's directory.
+/// A frame that was cut out of a stack may keep the description, but not the size.
+bool hides_frames(const Tiff& tiff, std::uint64_t file_bytes) {
+  const std::string description = tiff.text(TIFFTAG_IMAGEDESCRIPTION);
+  const std::size_t count = description.find("\nimages=");
+  return ((count != std::string::npos && std::strtol(&description[count + 8], nullptr, 10) > 1) ||
+          description.find("\"truncated\": true") != std::string::npos) &&
+         file_bytes / 2 >=
+             TIFFVStripSize64(tiff.get(), tiff.field<std::uint32_t>(TIFFTAG_IMAGELENGTH));
+}
+
 }  // namespace
 
 std::vector<std::uint64_t> find_tiff_pages(const std::filesystem::path& path) {
   const Tiff tiff(path);
+  if (TIFFLastDirectory(tiff.get()) != 0 && hides_frames(tiff, std::filesystem::file_size(path)))
+    refuse(
+        "it is a stack in a single page, as ImageJ saves large ones; save a page for each frame");
   std::vector<std::uint64_t> pages;
   while (true) {
     const bool is_page =
@@ -182,6 +207,8 @@ TiffPage read_tiff_page(const std::filesystem::path& path, std::uint64_t start) 
   const auto tag = [&](std::uint32_t which) -> int { return tiff.field<std::uint16_t>(which, 1); };
   const int bits = tag(TIFFTAG_BITSPERSAMPLE), bands = tag(TIFFTAG_SAMPLESPERPIXEL),
             kind = tag(TIFFTAG_PHOTOMETRIC), format = tag(TIFFTAG_SAMPLEFORMAT);
+  if (const auto slices = tiff.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH); slices > 1)
+    refuse("it is a volume of {} slices; save a page for each", slices);
   require_room(tiff, width * height * bands * bits / 8, path);
   if (TIFFIsCODECConfigured(tag(TIFFTAG_COMPRESSION)) == 0)
     refuse("libtiff lacks its compression, {}; save it with another", tag(TIFFTAG_COMPRESSION));
@@ -189,14 +216,17 @@ TiffPage read_tiff_page(const std::filesystem::path& path, std::uint64_t start) 
   std::uint16_t extras = 0, *meanings = nullptr;
   TIFFGetFieldDefaulted(tiff.get(), TIFFTAG_EXTRASAMPLES, &extras, &meanings);
   const bool is_grey = kind == PHOTOMETRIC_MINISBLACK || kind == PHOTOMETRIC_MINISWHITE;
-  const bool has_alpha = extras == 1 && meanings[0] != EXTRASAMPLE_UNSPECIFIED;
+  // OpenCV writes RGBA with no such tag. One that says "unspecified" may mean near infrared.
+  const bool is_untagged = kind == PHOTOMETRIC_RGB && tiff.warned_of("ExtraSamples doesn't match");
+  const bool has_alpha = extras == 1 && (meanings[0] != EXTRASAMPLE_UNSPECIFIED || is_untagged);
   const bool is_plain = is_grey || kind == PHOTOMETRIC_RGB;
   if (is_plain && bands != (is_grey ? 1 : 3) + (has_alpha ? 1 : 0)) {
     refuse("it has {} bands, which are neither grey nor colour; save one band, or a page for each",
            bands);
   }
   const bool has_planes = bands > 1 && tag(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
-  if (has_planes && bits > 8) {
+  // By default tifffile saves a stack of 3 or 4 frames as the planes of one colour picture.
+  if (has_planes && (bits > 8 || tiff.text(TIFFTAG_SOFTWARE) == "tifffile.py")) {
     refuse(
         "its {} separate bands may be colours or frames; save it interleaved, or a page for each "
         "frame, as tifffile does with photometric='minisblack'",
@@ -204,11 +234,16 @@ TiffPage read_tiff_page(const std::filesystem::path& path, std::uint64_t start) 
   }
 
   TiffPage page{{}, has_alpha && meanings[0] == EXTRASAMPLE_ASSOCALPHA, tag(TIFFTAG_ORIENTATION)};
-  if (bits < 8 || !is_plain || has_planes || (bits == 8 && kind == PHOTOMETRIC_MINISWHITE)) {
+  if (bits < 8 || !is_plain || has_planes) {
     page.pixels = read_picture(tiff, size);
     page.is_premultiplied = true;
   } else {
     page.pixels = read_samples(tiff, size, CV_MAKETYPE(depth_of(format, bits), bands), bits);
+    if (kind == PHOTOMETRIC_MINISWHITE) {
+      if (format != SAMPLEFORMAT_UINT || bits > 16 || page.is_premultiplied)
+        refuse("it is min-is-white, with no plain value for black; save it as min-is-black");
+      cv::absdiff(page.pixels, cv::Scalar((1 << bits) - 1, 0), page.pixels);
+    }
   }
   require_checksums(tiff, std::filesystem::file_size(path));
   cv::Mat& pixels = page.pixels;
