@@ -5,6 +5,7 @@
 #include <chrono>
 #include <iostream>
 #include <map>
+#include <new>
 #include <optional>
 #include <set>
 #include <utility>
@@ -13,6 +14,7 @@
 
 #include <voxpix/error.hpp>
 
+#include "files/file_error.hpp"
 #include "files/image.hpp"
 #include "files/output.hpp"
 
@@ -112,6 +114,18 @@ class Progress {
   std::chrono::steady_clock::time_point shown_ = std::chrono::steady_clock::now();
 };
 
+/// A frame that is too large for the memory is a bad input. A GPU's errors keep their own status.
+void process_naming_frame(const FrameFiles& files,
+                          const std::function<void(const FrameFiles&)>& process) {
+  try {
+    process(files);
+  } catch (const cv::Exception& error) {
+    throw datasets::file_error(files.frame, error);
+  } catch (const std::bad_alloc& error) {
+    throw datasets::file_error(files.frame, error);
+  }
+}
+
 }  // namespace
 
 std::vector<FrameFiles> plan_files(const std::vector<std::string>& images,
@@ -141,7 +155,7 @@ ExitStatus for_each_frame(const std::vector<FrameFiles>& plan,
   Progress progress(plan.size());
   for (const FrameFiles& files : plan) {
     try {
-      process(files);
+      process_naming_frame(files, process);
       progress.count(true);
     } catch (const InvalidArgument& error) {
       if (plan.size() == 1) throw;
