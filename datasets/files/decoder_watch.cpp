@@ -49,10 +49,10 @@ DecoderWatch::~DecoderWatch() {
   close(log_);
 }
 
-bool DecoderWatch::complained_of(const char* text) const {
+std::string DecoderWatch::complaints() const {
   std::string log(4096, '\0');
   log.resize(std::max<ssize_t>(pread(log_, log.data(), log.size(), 0), 0));
-  return log.find(text) != std::string::npos;
+  return log;
 }
 
 }  // namespace voxpix::datasets

@@ -23,7 +23,8 @@ class DecoderWatch {
   DecoderWatch& operator=(const DecoderWatch&) = delete;
   ~DecoderWatch();
 
-  bool complained_of(const char* text) const;
+  /// The start of what was held back.
+  std::string complaints() const;
 
  private:
   std::lock_guard<std::mutex> only_one_;

@@ -1,7 +1,9 @@
 #include "files/image.hpp"
 
 #include <algorithm>
+#include <regex>
 #include <set>
+#include <string_view>
 
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
@@ -32,11 +34,31 @@ bool is_tiff(const InputFile& file) {
   return magic == "II" || magic == "MM";
 }
 
+/// libjpeg gives only its first warning. Bytes that it skips after pixels mean that it lost step,
+/// unless they are a camera's padding: a few, or zeros.
+void check_jpeg_warning(const InputFile& file, const std::string& warning) {
+  constexpr std::size_t kFew = 16;
+  static const std::regex skipped(R"((\d+) extraneous bytes before marker 0x(d[0-9a]|c4))");
+  static const std::regex damage("remature end|Corrupt JPEG data: [a-z]|Inconsistent progression");
+  if (std::regex_search(warning, damage)) refuse("the image is cut short or damaged: {}", warning);
+  if (std::smatch found;
+      std::regex_search(warning, found, skipped) && std::stoul(found[1]) > kFew) {
+    const std::string zeros(std::stoul(found[1]), '\0');
+    const char marker = static_cast<char>(std::stoi(found[2], nullptr, 16));
+    if (file.text(0).find(zeros + '\xff' + marker) == std::string::npos)
+      refuse("the image is damaged: {}", warning);
+  }
+  fmt::print(stderr, "voxpix: {}: it is read, but may be damaged: {}\n", file.path().string(),
+             warning);
+}
+
 cv::Mat decode(const InputFile& file, int flags) {
-  const DecoderWatch watch(max_pixels_in(file));
   cv::Mat image;
+  std::string complaints;
   try {
+    const DecoderWatch watch(max_pixels_in(file));
     image = cv::imread(file.path(), flags);
+    complaints = watch.complaints();
   } catch (const DecoderWatch::TooLarge& size) {
     refuse("it is cut short: its header promises {}x{} pixels", size.width, size.height);
   } catch (const cv::Exception& error) {
@@ -48,24 +70,50 @@ cv::Mat decode(const InputFile& file, int flags) {
     refuse("it is not an image that OpenCV can decode; a cloud's name ends in {}",
            cloud_extensions());
   }
-  if (image.empty() || watch.complained_of("remature end") || watch.complained_of("bad Huffman")) {
-    refuse("the image is cut short or damaged");
-  }
+  if (complaints.find("Unsupported number of output channels") != std::string::npos)
+    refuse("OpenCV cannot decode JPEG 2000 in grey with alpha; save it as a PNG");
+  if (image.empty()) refuse("the image is cut short or damaged");
+  if (!complaints.empty() && file.text(0, 2) == "\xff\xd8")
+    check_jpeg_warning(file, complaints.substr(0, complaints.find('\n')));
   return image;
 }
 
-/// By its chunks: a PNG with a channel of alpha, or with a table of transparent colours.
-bool may_be_transparent(const InputFile& png) {
-  constexpr std::size_t kSignatureBytes = 8, kColourTypeAt = 25, kHasAlpha = 4;
-  const std::string start = png.text(0, kLongestHeader);
-  if (start.size() <= kColourTypeAt || (start[kColourTypeAt] & kHasAlpha) != 0) return true;
+/// The data of the first chunk of that name, or nothing.
+std::string_view chunk_of(std::string_view png, std::string_view name) {
+  constexpr std::size_t kSignatureBytes = 8;
   // A chunk has its length, its name, its data and a checksum.
-  for (std::size_t at = kSignatureBytes; at + 8 <= start.size();) {
-    const std::string name = start.substr(at + 4, 4);
-    if (name == "tRNS" || name == "IDAT") return name == "tRNS";
-    at += std::size_t{12} + __builtin_bswap32(load<std::uint32_t>(&start[at]));
+  for (std::size_t at = kSignatureBytes; at + 8 <= png.size();) {
+    const std::size_t length = __builtin_bswap32(load<std::uint32_t>(&png[at]));
+    if (png.substr(at + 4, 4) == name) return png.substr(at + 8, length);
+    at += 12 + length;
   }
-  return true;
+  return {};
+}
+
+/// OpenCV gives the first frame of a PNG without a word, and nothing of a WebP.
+[[noreturn]] void refuse_animation() {
+  refuse("it is an animation; save each frame as a file, or as a page of a TIFF");
+}
+
+/// `flags` are for an opaque one. Only IMREAD_UNCHANGED keeps the alpha, and it turns nothing.
+cv::Mat read_png(const InputFile& file, int flags, bool lays_over_white) {
+  constexpr std::size_t kBitsAt = 24, kColourTypeAt = 25, kGrey = 0, kHasAlpha = 4;
+  const std::string png = file.text(0);
+  if (chunk_of(png, "acTL").substr(0, 4) > std::string_view("\0\0\0\1", 4)) refuse_animation();
+  if (!lays_over_white || png.size() <= kColourTypeAt) return decode(file, flags);
+  const std::string_view clear = chunk_of(png, "tRNS");
+  if (png[kColourTypeAt] == kGrey && clear.size() == 2) {
+    // OpenCV ignores a transparent grey, and stretches fewer than 8 bits to 8.
+    cv::Mat grey = decode(file, flags);
+    const int white = grey.depth() == CV_8U ? 255 : 65535, step = white / ((1 << png[kBitsAt]) - 1);
+    return grey.setTo(white, grey == step * __builtin_bswap16(load<std::uint16_t>(clear.data())));
+  }
+  if ((png[kColourTypeAt] & kHasAlpha) != 0 || !clear.empty()) {
+    const cv::Mat stored = decode(file, cv::IMREAD_UNCHANGED);
+    const int orientation = orientation_in_exif(std::string(chunk_of(png, "eXIf")));
+    if (has_transparency(stored)) return upright(over_white(stored, false), orientation);
+  }
+  return decode(file, flags);
 }
 
 enum class Alpha { over_white, ignored };
@@ -78,15 +126,25 @@ cv::Mat as_shown(const InputFile& file, std::uint64_t tiff_start, bool keeps_col
     const TiffPage page = read_tiff_page(file.path(), tiff_start);
     return upright(opaque(page.pixels, page.is_premultiplied), page.orientation);
   }
-  // Only this flag keeps the alpha, and it turns nothing.
-  const std::string magic = file.text(0, 4);
-  const bool is_webp = magic == "RIFF";
-  if (is_webp || (magic == "\x89PNG" && alpha == Alpha::over_white && may_be_transparent(file))) {
-    const cv::Mat stored = decode(file, cv::IMREAD_UNCHANGED);
-    if (is_webp) return upright(opaque(stored, false), orientation_of_webp(file.text(0)));
-    if (has_transparency(stored)) return opaque(stored, false);
+  const int flags = cv::IMREAD_ANYDEPTH | (keeps_colour ? cv::IMREAD_ANYCOLOR : 0);
+  constexpr std::size_t kBmpBitsAt = 28;
+  std::string start = file.text(0, kBmpBitsAt + 1);
+  start.resize(kBmpBitsAt + 1);
+  if (start.substr(0, 4) == "\x89PNG") return read_png(file, flags, alpha == Alpha::over_white);
+  if (start.substr(0, 4) == "RIFF") {
+    const std::string webp = file.text(0);
+    if (is_animated_webp(webp)) refuse_animation();
+    return upright(opaque(decode(file, cv::IMREAD_UNCHANGED), false),
+                   orientation_in_exif(exif_of_webp(webp)));
   }
-  return decode(file, cv::IMREAD_ANYDEPTH | (keeps_colour ? cv::IMREAD_ANYCOLOR : 0));
+  const bool is_jpeg2000 = start.substr(4, 4) == "jP  " || start.substr(0, 2) == "\xff\x4f";
+  if (is_jpeg2000) return opaque(decode(file, cv::IMREAD_UNCHANGED), false);
+  if (start.substr(0, 2) == "BM" && start[kBmpBitsAt] == 32) {
+    // A fourth byte that is zero throughout is padding.
+    const cv::Mat stored = decode(file, cv::IMREAD_UNCHANGED);
+    if (has_transparency(stored) && cv::sum(stored)[3] > 0) return opaque(stored, false);
+  }
+  return decode(file, flags);
 }
 
 cv::Mat read_page(const Page& page, bool keeps_colour, Alpha alpha = Alpha::over_white) {

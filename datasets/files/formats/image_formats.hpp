@@ -35,7 +35,12 @@ bool has_transparency(const cv::Mat& image);
 /// `orientation` is EXIF's, from 1 to 8.
 cv::Mat upright(const cv::Mat& image, int orientation);
 
+/// 1 if the block gives none.
+int orientation_in_exif(std::string block);
+
 /// OpenCV 4.6 does not look for it.
-int orientation_of_webp(const std::string& file);
+std::string exif_of_webp(const std::string& file);
+
+bool is_animated_webp(const std::string& file);
 
 }  // namespace voxpix::datasets

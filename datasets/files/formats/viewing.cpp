@@ -1,6 +1,7 @@
 #include "files/formats/image_formats.hpp"
 
 #include <libexif/exif-data.h>
+#include <webp/decode.h>
 #include <webp/demux.h>
 
 #include <memory>
@@ -57,16 +58,9 @@ cv::Mat upright(const cv::Mat& image, int orientation) {
   return flipped;
 }
 
-int orientation_of_webp(const std::string& file) {
-  const WebPData data{reinterpret_cast<const std::uint8_t*>(file.data()), file.size()};
-  const std::unique_ptr<WebPDemuxer, void (*)(WebPDemuxer*)> demuxer(WebPDemux(&data),
-                                                                     WebPDemuxDelete);
-  WebPChunkIterator found;
-  if (!demuxer || WebPDemuxGetChunk(demuxer.get(), "EXIF", 1, &found) == 0) return 1;
+int orientation_in_exif(std::string block) {
   // libexif wants the mark that a JPEG has. Some writers put it here too.
   const std::string mark("Exif\0\0", 6);
-  std::string block(reinterpret_cast<const char*>(found.chunk.bytes), found.chunk.size);
-  WebPDemuxReleaseChunkIterator(&found);
   if (block.rfind(mark, 0) != 0) block.insert(0, mark);
   const std::unique_ptr<ExifData, void (*)(ExifData*)> exif(
       exif_data_new_from_data(reinterpret_cast<const unsigned char*>(block.data()), block.size()),
@@ -76,6 +70,23 @@ int orientation_of_webp(const std::string& file) {
   return entry != nullptr && entry->size >= 2
              ? exif_get_short(entry->data, exif_data_get_byte_order(exif.get()))
              : 1;
+}
+
+std::string exif_of_webp(const std::string& file) {
+  const WebPData data{reinterpret_cast<const std::uint8_t*>(file.data()), file.size()};
+  const std::unique_ptr<WebPDemuxer, void (*)(WebPDemuxer*)> demuxer(WebPDemux(&data),
+                                                                     WebPDemuxDelete);
+  WebPChunkIterator found;
+  if (!demuxer || WebPDemuxGetChunk(demuxer.get(), "EXIF", 1, &found) == 0) return {};
+  std::string block(reinterpret_cast<const char*>(found.chunk.bytes), found.chunk.size);
+  WebPDemuxReleaseChunkIterator(&found);
+  return block;
+}
+
+bool is_animated_webp(const std::string& file) {
+  WebPBitstreamFeatures features{};
+  WebPGetFeatures(reinterpret_cast<const std::uint8_t*>(file.data()), file.size(), &features);
+  return features.has_animation != 0;
 }
 
 }  // namespace voxpix::datasets
