@@ -66,7 +66,6 @@ def parse(arguments: list[str]) -> argparse.Namespace:
 def main(arguments: list[str]) -> int:
     """Status 1 is a finding, so nothing else may end with it: not even a missing library."""
     options = parse(arguments)
-    os.environ.pop("MPLBACKEND", None)  # a notebook's fails the import, and we draw into files
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

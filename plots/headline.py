@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from plots.model import Point, Record, Run, fastest
+from plots.model import Point, Record, Run, fastest, twin_of
 
 TARGETS = tomllib.loads(Path(__file__).with_name("targets.toml").read_text(encoding="utf-8"))
 HEADLINE_SCOPES = ("end_to_end", "resident")
@@ -17,7 +17,7 @@ def records_named(run: Run, cases: Iterable[str]) -> list[Record]:
         own = run.cases.get(case, [])
         records += own
         if not any(record.ran for record in own):
-            records += run.cases.get(f"{case}-generated", [])
+            records += run.cases.get(twin_of(case), [])
     return records
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from statistics import mode
 from typing import Any, NamedTuple, TypeVar
 
 from plots import stats
@@ -16,6 +17,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 SCOPES = ("resident", "resident_cold", "pinned", "end_to_end", "paced", "first_call")
 ROLES = ("ours", "plugin", "step", "peer", "reference")
+TWIN = "-generated"
 UNCLEAN = ("findings", "failed", "timed_out")
 # Packages that a Python peer happens to import, and that compute nothing for it.
 HELPERS = ("certifi", "charset_normalizer", "lazy_loader", "tqdm", "typing_extensions")
@@ -27,6 +29,15 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
     for item in items:
         groups[key(item)].append(item)
     return dict(groups)
+
+
+def twin_of(case: str) -> str:
+    """The case that stands in, with generated data, for one that lacks its real data."""
+    return case + TWIN
+
+
+def real_case(case: str) -> str:
+    return case.removesuffix(TWIN)
 
 
 class Series(NamedTuple):
@@ -181,6 +192,13 @@ def points_of(records: Iterable[Record]) -> list[Point]:
     return [point for record in records for point in record.points]
 
 
+def with_exceptions(versions: dict[str, str]) -> str:
+    """The usual version, and then who has another."""
+    usual = mode(versions.values())
+    others = ", ".join(f"{each} in {user}" for user, each in versions.items() if each != usual)
+    return f"{usual} ({others})" if others else usual
+
+
 @dataclass(frozen=True)
 class Run:
     data: Json
@@ -196,7 +214,7 @@ class Run:
 
     def only(self, cases: Collection[str]) -> "Run":
         """With these cases and their generated twins."""
-        names = {*cases, *(f"{case}-generated" for case in cases)}
+        names = {*cases, *map(twin_of, cases)}
         return replace(self, records=[record for record in self.records if record.case in names])
 
     @cached_property
@@ -250,11 +268,17 @@ class Run:
         names = ("build type", "compiler", "flags", "CUDA", "CUDA flags")
         found = {name: build.get(key) for name, key in zip(names, keys, strict=True)}
         found |= {"driver": self.data["machine"]["driver"]} | build["libraries"]
-        for host in self.data["hosts"].values():
-            found["system"] = host.get("system", {}).get("os")
-        for plugin in self.data.get("plugins", {}).values():
-            found |= {name: v for name, v in plugin["versions"].items() if name not in HELPERS}
-        return {name: version for name, version in found.items() if version}
+        sources = {"voxpix": found}
+        for name, host in self.data["hosts"].items():
+            sources[f"host {name}"] = {"system": host.get("system", {}).get("os")}
+        for name, plugin in self.data.get("plugins", {}).items():
+            sources[f"plug-in {name}"] = plugin["versions"]
+        users: dict[str, dict[str, str]] = defaultdict(dict)
+        for source, versions in sources.items():
+            for name, version in versions.items():
+                if version and name not in HELPERS:
+                    users[name][source] = version
+        return {name: with_exceptions(versions) for name, versions in users.items()}
 
     @property
     def machine(self) -> str:

@@ -2,7 +2,7 @@
 
 from plots import chart, pictures, text
 from plots.headline import TARGETS, records_named
-from plots.model import Point, Record, Run, fastest
+from plots.model import Point, Record, Run, fastest, real_case
 from plots.paper.page import NAMES
 from plots.records import BadInput
 from plots.table import Cell, Noted, Table
@@ -32,7 +32,7 @@ def with_peer(record: Record, point: Point | None) -> list[Cell]:
 def row(record: Record) -> list[Cell]:
     in_place = ours(record, "cuda", "resident")
     return [
-        TARGETS["readme"][record.case.removesuffix("-generated")],
+        TARGETS["readme"][real_case(record.case)],
         *with_peer(record, ours(record, "cuda", "end_to_end")),
         *with_peer(record, ours(record, "cpu", "end_to_end")),
         in_place.time.value if in_place else None,

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from plots import pictures, text
 from plots.machines import hardware
-from plots.model import Run
+from plots.model import Run, twin_of
 from plots.paper import cost_figures, ladder, result_figures, sweep_figures, tables
 from plots.paper.claims import SOURCE, cases_of, expressions_of, stated_claims, verdicts
 from plots.paper.evidence import Evidence
@@ -131,7 +131,7 @@ def appendix(evidence: Evidence) -> Table:
 def twins_of(cases: list[str]) -> list[str]:
     parts = (json.loads(file.read_bytes()) for file in ROOT.glob("harness/sweeps/parts/*.json"))
     known = {case["name"] for part in parts for case in part["cases"]}
-    return [twin for case in cases if (twin := f"{case}-generated") in known]
+    return [twin for case in cases if (twin := twin_of(case)) in known]
 
 
 def run(options: argparse.Namespace) -> int:

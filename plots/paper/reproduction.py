@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from plots import identical, text
-from plots.model import Record, Run
+from plots.gate.pairs import HOST_BOUND, ON_GPU, ONE_THREAD, noise_of
+from plots.model import Record, Run, real_case
 from plots.paper.claims import Claim, Part, judge_claims
 from plots.paper.values import Term, terms_of
 from plots.table import Cell, Table
@@ -14,7 +15,8 @@ from plots.table import Cell, Table
 HEADING = "# This run beside the paper"
 MAX_DIFFERENCES = 20
 # The factor by which a time moves between two machines of one kind, whose hosts are shared.
-ON_GPU, ONE_THREAD, HOST_BOUND, FIXED = 1.1, 1.35, 2.0, 1.01
+FACTORS = {ON_GPU: 1.1, ONE_THREAD: 1.35, HOST_BOUND: 2.0}
+FIXED = 1.01
 FOLLOW_THE_TIME = ("ms", "us", "gb_per_s", "gop_per_s", "gpu_percent", "cpu_percent", "cpu_cores")
 EFFORT = ("repeats", "budget_s", "min_samples", "max_samples")
 
@@ -22,10 +24,7 @@ EFFORT = ("repeats", "budget_s", "min_samples", "max_samples")
 def usual_factor(term: Term, paper: Run) -> float:
     if term.figure not in FOLLOW_THE_TIME:
         return FIXED
-    series = term.point(term.records(paper)[0]).series
-    if series.on_gpu:
-        return ON_GPU if term.scope == "resident" else HOST_BOUND
-    return ONE_THREAD if series.threads == 1 else HOST_BOUND
+    return FACTORS[noise_of(term.point(term.records(paper)[0]))]
 
 
 def band(expression: str, value: float, paper: Run) -> tuple[float, float]:
@@ -36,7 +35,7 @@ def band(expression: str, value: float, paper: Run) -> tuple[float, float]:
 
 def experiment(yours: list[Record], papers: list[Record]) -> str:
     if {record.case for record in yours} != {record.case for record in papers}:
-        generated = any(record.case.endswith("-generated") for record in yours)
+        generated = any(record.case != real_case(record.case) for record in yours)
         return "on generated data, in place of real" if generated else "on other data"
     if len(yours) != len(papers):
         return "shortened: fewer inputs" if len(yours) < len(papers) else "on more inputs"

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from plots.model import Point, Record, Run, fastest
+from plots.model import Point, Record, Run, fastest, twin_of
 from plots.records import BadInput
 from plots.stats import Estimate, estimate_median
 from plots.text import setting
@@ -25,7 +25,7 @@ def inputs_of(run: Run, case: str) -> list[Record]:
     if case not in run.cases:
         raise MissingKey(f"the run has no case {case}")
     ran = any(record.data["input"] for record in run.cases[case])
-    return run.cases[case] if ran else run.cases.get(f"{case}-generated", run.cases[case])
+    return run.cases[case] if ran else run.cases.get(twin_of(case), run.cases[case])
 
 
 def same(value: str | float | list[float], word: str) -> bool:

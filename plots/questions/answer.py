@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from plots import text
 from plots.headline import TARGETS
-from plots.model import Point, Record, Run, fastest, grouped, scopes_of
+from plots.model import Point, Record, Run, fastest, grouped, real_case, scopes_of
 from plots.questions.rows import (
     Seen,
     Source,
@@ -86,7 +86,7 @@ def answer_on(run: Run, record: Record, scope: str, is_lead: bool) -> Answer:
 
 def prominence(record: Record) -> tuple[bool, bool, float]:
     """The README's case stands for its problem, or else the largest input."""
-    is_named = record.case.removesuffix("-generated") in TARGETS["readme"]
+    is_named = real_case(record.case) in TARGETS["readme"]
     size = (record.data["input"] or {}).get("size", 0)
     return is_named, is_named and record.case in TARGETS["readme"], size
 

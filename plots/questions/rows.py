@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from plots import stats, text
 from plots.headline import HEADLINE_SCOPES, TARGETS
 from plots.looks import Look, nth_look, variant_look
-from plots.model import Point, Record, Run, grouped
+from plots.model import Point, Record, Run, grouped, real_case, twin_of
 from plots.stats import Estimate
 
 SANITIZER = {
@@ -148,14 +148,14 @@ def cases_of(runs: list[Run]) -> Iterator[tuple[Run, list[Record]]]:
     """
 
     def is_needed(case: str) -> bool:
-        real = case.removesuffix("-generated")
+        real = real_case(case)
         having = (run for run in runs if case in run.cases)
         return real == case or not all(
             any(r.ran for r in run.cases.get(real, [])) for run in having
         )
 
     names = dict.fromkeys(case for run in runs for case in run.cases)
-    first = [case for name in TARGETS["readme"] for case in (name, f"{name}-generated")]
+    first = [case for name in TARGETS["readme"] for case in (name, twin_of(name))]
     for case in filter(is_needed, dict.fromkeys([*first, *names])):
         for run in runs:
             records = run.cases.get(case, [])
