@@ -51,9 +51,9 @@ else
   sides=("$good/run" "$RUN")
 fi
 if [[ -s $good/commit ]]; then # each commit since then may have lines such as `Allow: lcm-*/cuda`
-  trailers='%(trailers:key=Allow,valueonly,separator=%x2C)'
+  trailers='%(trailers:key=Allow,valueonly,unfold)'
   names=$(git -C "$root" log --format="$trailers" "$(<"$good/commit")..HEAD" 2>/dev/null) || true
-  options+=(--allow "${names//$'\n'/,}")
+  options+=(--allow "$names")
 fi
 gate=0
 "$root/ci/compare.sh" "${sides[@]}" "${options[@]}" || gate=$?

@@ -16,8 +16,7 @@ EXIT_STATUS = {"passed": 0, "failed": 1, "undecided": 3}
 
 
 def run(options: argparse.Namespace) -> int:
-    allowed = (name.strip() for names in options.allow for name in names.split(","))
-    rules = Rules(options.tolerance / 100, tuple(filter(None, allowed)))
+    rules = Rules(options.tolerance / 100, tuple("\n".join(options.allow).splitlines()))
     base, new = options.base, options.new
     if base.is_file() != new.is_file() and base.exists() and new.exists():
         raise BadInput(f"{base} and {new}: name two run folders or two programs")
@@ -35,13 +34,12 @@ def run(options: argparse.Namespace) -> int:
         comparison = compare(load_run(base), load_run(new), rules)
 
     data = summary.document(comparison)
-    drifts = []
-    if options.history:
-        history.append(options.history, data)
-        drifts = history.drifts(history.load(options.history))
-    data["drifts"] = [vars(drift) for drift in drifts]
+    drifts = history.drifts(history.load(options.history, data)) if options.history else []
     words = summary.markdown(data, drifts)
-    files = {"compare.md": words, "compare.json": json.dumps(data, indent=1) + "\n"}
+    whole = data | {"drifts": [vars(drift) for drift in drifts]}
+    files = {"compare.md": words, "compare.json": json.dumps(whole, indent=1) + "\n"}
     write_files({name: body.encode() for name, body in files.items()}, folder)
+    if options.history:  # last, so that a call that is refused adds no step
+        history.append(options.history, data)
     print(f"{words}\nThis summary is {folder / 'compare.md'}")
     return EXIT_STATUS[comparison.status]

@@ -32,6 +32,13 @@ class Step:
     def ms(self) -> float:
         return float(self.point["new_ms"])
 
+    @property
+    def starts_anew(self) -> bool:
+        """A slowdown was allowed here, or another input, which leaves no ratio."""
+        if self.point["verdict"] != "allowed":
+            return False
+        return bool((self.point["ratio"] or math.inf) > 1 + self.point["tolerance"])
+
 
 @dataclass(frozen=True)
 class Drift:
@@ -54,12 +61,14 @@ def append(folder: Path, comparison: Json) -> None:
     replace_file(folder / f"{number:05}-{commit}.json", json.dumps(comparison, indent=1).encode())
 
 
-def load(folder: Path) -> dict[str, list[Step]]:
+def load(folder: Path, unsaved: Json | None = None) -> dict[str, list[Step]]:
     """Each point's steps on the newest step's kind of machine, the oldest first."""
-    if not folder.is_dir():
+    if not folder.is_dir() and (folder.exists() or not unsaved):
         raise BadInput(f"{folder} is not a folder of comparisons")
     files = numbered_files(folder)[-MAX_STEPS:]
     found = [(number, read_json(file, "comparison")) for number, file in files]
+    if unsaved:
+        found.append((found[-1][0] + 1 if found else 1, unsaved))
     steps = [
         Step(number, comparison, point)
         for number, comparison in found
@@ -72,7 +81,7 @@ def load(folder: Path) -> dict[str, list[Step]]:
 
 def drift_of(steps: list[Step]) -> Drift | None:
     """The last few steps against the best few before them, since a slowdown was last allowed."""
-    allowed = [at for at, step in enumerate(steps) if step.point["verdict"] == "allowed"]
+    allowed = [at for at, step in enumerate(steps) if step.starts_anew]
     steps = steps[max(allowed, default=0) :]
     if len(steps) < 2 * WINDOW:
         return None

@@ -58,6 +58,16 @@ class Pair:
         return noise_of(self.either.point)
 
     @property
+    def on_gpu(self) -> bool:
+        return self.either.point.series.on_gpu
+
+    @property
+    def hosts(self) -> tuple[str, ...]:
+        """One or two. A run that was resumed or merged has records from several."""
+        sides = filter(None, (self.base, self.new))
+        return tuple(dict.fromkeys(side.record.data["host"] for side in sides))
+
+    @property
     def changes(self) -> list[str]:
         """What keeps the two inputs from being the same."""
         return self.base.record.differences(self.new.record) if self.base and self.new else []
@@ -68,10 +78,6 @@ class Pair:
             sides = self.base.point.repeats, self.new.point.repeats
             return None if self.changes else stats.shift_between(*sides, self.noise.scatter)
         return None
-
-
-def on_same_host(base: Run, new: Run) -> bool:
-    return set(base.data["hosts"]) == set(new.data["hosts"])
 
 
 def counterparts(base: Run, new: Run) -> dict[str, Record]:

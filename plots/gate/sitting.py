@@ -30,7 +30,8 @@ class Contender:
             peers = (p for s in suspects for p in s.record.points if p.series.role == "peer")
             variants = {point.series.variant for point in [*peers, *(s.point for s in suspects)]}
             command.append(f"--input={','.join(sorted({s.record.id for s in suspects}))}")
-            command.append(f"--variant={','.join(sorted(variants))}")
+            # A comma in a plug-in's name would part it into two.
+            command += [f"--variant={name.replace(',', '*')}" for name in sorted(variants)]
         flags = without_selection(self.flags) if suspects else self.flags
         done = subprocess.run([*map(str, command), *flags], capture_output=True, errors="replace")
         if done.returncode not in (0, 1):  # 1 is a finding, which the records hold

@@ -6,9 +6,8 @@ from statistics import median
 
 from plots import text
 from plots.gate.history import Drift
-from plots.gate.pairs import on_same_host
 from plots.gate.verdicts import Comparison, Finding
-from plots.model import Json, Run, grouped
+from plots.model import Json, grouped
 from plots.table import Cell, Table
 
 MAX_ROWS = 8
@@ -16,12 +15,13 @@ MAX_NAMES = 4
 QUIET = ("same", "new")
 
 
-def differences(base: Run, new: Run) -> list[str]:
+def differences(comparison: Comparison) -> list[str]:
     """What else has changed, beside the code."""
-    before, after = base.versions, new.versions
+    before, after = comparison.base.versions, comparison.new.versions
     changed = (name for name in before | after if before.get(name) != after.get(name))
     found = [f"{name} {before.get(name, 'none')} to {after.get(name, 'none')}" for name in changed]
-    return found + ["another machine of the same kind"] * (not on_same_host(base, new))
+    moved = any(len(finding.pair.hosts) > 1 for finding in comparison.findings)
+    return found + ["another machine of the same kind"] * moved
 
 
 def entry_of(finding: Finding, tolerance: float) -> Json:
@@ -55,7 +55,7 @@ def document(comparison: Comparison) -> Json:
         "base_commit": comparison.base.data["build"]["commit"],
         "new_commit": comparison.new.data["build"]["commit"],
         "machine": comparison.new.machine,
-        "differences": differences(comparison.base, comparison.new),
+        "differences": differences(comparison),
         "controls": {"GPU" if on_gpu else "CPU": math.exp(shift) for on_gpu, shift in controls},
         "points": [entry_of(each, comparison.rules.tolerance) for each in comparison.findings],
     }

@@ -164,3 +164,121 @@ def test_a_drift_is_flagged_though_every_step_passes(seeded, tmp_path):
     assert "Slow drift" in (runs[-1] / "compare/compare.md").read_text()
     assert main(["report", str(runs[-1]), "--history", str(tmp_path / "steps")]) == 0
     assert "Slow drift: size" in (runs[-1] / "report/report.md").read_text()
+
+
+@pytest.mark.parametrize(("ratio", "drifts"), [(1.02, 1), (1.2, 0), (None, 0)])
+def test_only_an_allowed_slowdown_or_another_input_starts_a_series_anew(ratio, drifts):
+    points = [
+        {"name": "a", "new_ms": 1.02**at, "tolerance": 0.05, "ratio": ratio, "verdict": verdict}
+        for at, verdict in enumerate(["same"] * 6 + ["allowed", "same"])
+    ]
+    steps = [history.Step(at, {"new_commit": "abc"}, point) for at, point in enumerate(points)]
+    assert len(history.drifts({"a": steps})) == drifts
+
+
+@pytest.mark.parametrize("obstacle", ["compare.md", "00001-damaged.json"])
+def test_a_refused_comparison_adds_no_step(seeded, tmp_path, obstacle):
+    run, folder = str(seeded(1, sizes=1).write()), tmp_path / "out"
+    folder.mkdir()
+    (folder / obstacle).write_text("mine")
+    assert main(["compare", run, run, "-o", str(folder), "--history", str(folder)]) == 2
+    assert [file.name for file in folder.iterdir()] == [obstacle]
+
+
+def test_a_comparison_and_a_report_share_a_folder(seeded, tmp_path):
+    run, folder = str(seeded(1, sizes=1).write()), tmp_path / "out"
+    assert main(["report", run, "-o", str(folder)]) == 0
+    for command in (["compare", run, run], ["report", run], ["compare", run, run]):
+        assert main([*command, "-o", str(folder)]) == 0
+        assert (folder / "report.md").exists() and (folder / "compare.md").exists()
+
+
+def shares(converged, accurate):
+    return {"converged_share": converged, "accurate_share": accurate}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "verdict"),
+    [
+        (shares(0, 0), shares(1, 0), "less accurate"),
+        (shares(1, 1), shares(0, 1), "less accurate"),
+        (shares(1, 0), shares(0, 0), "same"),
+        (shares(0, 0), shares(0, 1), "same"),
+        (shares(0, 0), shares(1, 1), "same"),
+        ({"fa_per_million": 0.04}, {"fa_per_million": 0.12}, "less accurate"),
+        ({"false_targets": 4}, {"false_targets": 12}, "less accurate"),
+        ({"false_targets": 40}, {"false_targets": 43}, "same"),
+        ({"error_m": 0.6}, {"error_m": None}, "less accurate"),
+        ({"error_m": 0.6}, {}, "same"),
+        ({"error_m": None}, {"error_m": None}, "same"),
+    ],
+)
+def test_each_kind_of_accuracy_is_judged(seeded, before, after, verdict):
+    base, new = seeded(1, sizes=1), seeded(2, sizes=1)
+    for maker, accuracy in ((base, before), (new, after)):
+        for point in maker.records[0]["points"]:
+            point["accuracy"] = accuracy
+    assert verdicts(base, new) == {verdict: 2}
+
+
+@pytest.mark.parametrize(
+    ("factor", "verdict"), [(0.5, "undecided"), (1, "undecided"), (2, "slower")]
+)
+def test_a_busy_base_clears_nothing(seeded, factor, verdict):
+    base = seeded(1, sizes=1)
+    base.records[0]["points"][0]["busy"] = True
+    assert verdicts(base, seeded(2, cuda_times(factor), sizes=1)) == {verdict: 1, "same": 1}
+    assert verdicts(base, base) == {"same": 2}
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [({"complete": False}, "base run is unfinished"), ({"shard": {"index": 0, "count": 2}}, "0/2")],
+)
+def test_a_part_of_a_run_is_no_base_for_a_whole_one(seeded, changes, cause):
+    base = seeded(1)
+    base.data |= changes
+    with pytest.raises(BadInput, match=cause):
+        verdicts(base, seeded(2))
+
+
+NAMES = ["a/points 1/cpu", "a/points 1,000/cpu", "a/width 7/cpu", "a/width 7, packed/cpu", "b&c/x"]
+
+
+@pytest.mark.parametrize(
+    ("allowed", "places"),
+    [
+        ("a/points 1,000/cpu", [1]),
+        ("a/points 1,000,000/cpu", []),
+        ("absent, a/width 7, packed,a/points 1,", [0, 3]),
+        ("a/width 7,b*", [2, 4]),
+        (r"b\&c", [4]),
+    ],
+)
+def test_an_allowed_name_may_hold_commas(allowed, places):
+    assert Rules(allowed=(allowed,)).allowed_of(NAMES) == {NAMES[at] for at in places}
+
+
+@pytest.mark.parametrize(
+    ("base_hosts", "new_hosts", "expected"),
+    [("12", "21", {"undecided": 2}), ("11", "12", {"slower": 1, "undecided": 1})],
+)
+def test_each_point_is_judged_by_its_own_hosts(new_maker, base_hosts, new_hosts, expected):
+    def run(name, hosts, ms):
+        maker = new_maker(name, repeats=9, scatter=0.005)
+        for size, host in enumerate(hosts):
+            maker.add("size", [maker.point("cuda", ms)], points=size)
+            maker.records[-1]["host"] = f"h{host}"
+            maker.data["hosts"][f"h{host}"] = {"checks": []}
+        return maker
+
+    assert verdicts(run("base", base_hosts, 1), run("new", new_hosts, 1.06)) == expected
+
+
+def test_a_library_that_changes_in_one_plugin_is_named(seeded, capsys):
+    base, new = seeded(1, sizes=1), seeded(2, sizes=1)
+    for maker, versions in ((base, "111"), (new, "211")):
+        plugins = zip("abc", versions, strict=True)
+        maker.data["plugins"] = {name: {"versions": {"numpy": each}} for name, each in plugins}
+    assert main(["compare", str(base.write()), str(new.write())]) == 0
+    assert "numpy 1 to 1 (2 in plug-in a)" in capsys.readouterr().out
