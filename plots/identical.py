@@ -31,15 +31,21 @@ class Agreement:
             self.differing[kind].append(f"{name}: {yours}, and {theirs} in {source.folder.name}")
 
 
-def fixed_points(record: Record) -> dict[str, Point]:
-    """A registration's last bits on a GPU follow the card's size, so only the CPU's are fixed."""
-    return {
-        f"{point.series.variant}/{point.scope}": point
-        for point in record.points
-        if point.counts
-        and point.series.role in ("ours", "reference")
-        and not (point.series.on_gpu and record.problem in ("ndt", "track"))
-    }
+def own_points(record: Record, *statuses: str) -> list[Point]:
+    points = (point for point in record.points if point.series.role in ("ours", "reference"))
+    return [point for point in points if point.status in statuses]
+
+
+def fixed_points(record: Record) -> list[tuple[str, Point]]:
+    """A registration's last bits on a GPU follow the card's size, so only the CPU's are fixed.
+
+    A point's key leaves out its threads and its block, which differ between machines.
+    """
+    return [
+        (f"{point.series.variant}/{point.scope}", point)
+        for point in own_points(record, "verified")
+        if not (point.series.on_gpu and record.problem in ("ndt", "track"))
+    ]
 
 
 def namesakes(record: Record, references: list[Run]) -> Iterator[tuple[Run, Record]]:
@@ -50,19 +56,22 @@ def namesakes(record: Record, references: list[Run]) -> Iterator[tuple[Run, Reco
 
 
 def agreement(run: Run, references: list[Run]) -> Agreement:
-    """Each input against the first of the references that has it."""
+    """Each input against the first of the references that has it. A fault needs none to differ."""
     found = Agreement()
     for record in (record for record in run.records if record.data["input"]):
+        for point in own_points(record, "wrong", "crashed", "error"):
+            found.compared[KINDS[1]] += 1
+            found.differing[KINDS[1]].append(f"{record.path}/{point.path}: {point.status}")
         source, other = next(namesakes(record, references), (None, None))
         if not source or not other:
             found.unknown_inputs += 1
             continue
         hashes = record.data["input"]["hash"], other.data["input"]["hash"]
         found.check(KINDS[0], record.path, *hashes, source)
-        theirs = fixed_points(other) if hashes[0] == hashes[1] else {}
-        for key, point in fixed_points(record).items():
+        theirs = dict(fixed_points(other)) if hashes[0] == hashes[1] else {}
+        for key, point in fixed_points(record):
             ours, known = point.data, theirs[key].data if key in theirs else {"accuracy": {}}
-            name = f"{record.path}/{key}"
+            name = f"{record.path}/{point.path}"
             if "output" in ours and "output" in known:
                 found.check(KINDS[1], name, ours["output"], known["output"], source)
             for figure in sorted(ours["accuracy"].keys() & known["accuracy"].keys() - {*NOT_FIXED}):

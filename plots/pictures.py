@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from plots.looks import PALETTE
 from plots.model import Record, Run
+from plots.paper.page import say_not_measured
 
 MARK, GROUND = "#D55E00", "#555555"
 PROBLEMS = ("ndt", "track", "add", "edge", "lcm")
@@ -22,6 +23,7 @@ Curves = dict[str, list[float]]
 
 @dataclass(frozen=True)
 class Picture:
+    curve: str
     title: str
     draw: Callable[[Axes], None]
 
@@ -108,7 +110,7 @@ def pictures_of(record: Record) -> Iterator[Picture]:
     }
     for curve, title, draw in pictures.get(record.problem, []):
         if curve in curves_of(record):
-            yield Picture(title, draw)
+            yield Picture(curve, title, draw)
 
 
 def pictures(runs: list[Run]) -> list[Picture]:
@@ -123,25 +125,22 @@ def pictures(runs: list[Run]) -> list[Picture]:
 
 def overview(run: Run, width: float) -> Figure:
     """What each algorithm gives, for the paper and the README."""
-
-    def of(problem: str) -> list[Picture]:
-        return list(pictures_of(run.cases[f"{problem}-picture"][0]))
-
-    scans, edges, infrared = of("ndt"), of("edge"), of("lcm")
+    records = (record for case in CASES for record in run.cases.get(case, [])[:1])
+    found = {(r.problem, each.curve): each.draw for r in records for each in pictures_of(r)}
     shown = {
-        "Registration: before": scans[0],
-        "Tracking: path and map": of("track")[0],
-        "Edges: input": edges[0],
-        "Infrared: contrast map": infrared[0],
-        "Registration: after": scans[1],
-        "Point add: before and after": of("add")[0],
-        "Edges: result": edges[-1],
-        "Infrared: targets found": infrared[1],
+        "Registration: before": ("ndt", "before_x"),
+        "Tracking: path and map": ("track", "path_x"),
+        "Edges: input": ("edge", "picture_input"),
+        "Infrared: contrast map": ("lcm", "picture_map"),
+        "Registration: after": ("ndt", "after_x"),
+        "Point add: before and after": ("add", "after_x"),
+        "Edges: result": ("edge", "picture_edges"),
+        "Infrared: targets found": ("lcm", "picture_boxes"),
     }
     figure = Figure((width, 0.39 * width), layout="constrained")
     grid = figure.subplots(2, 4, width_ratios=(1.3, 1.3, 1, 1))
-    for axes, (title, picture) in zip(grid.flat, shown.items(), strict=True):
-        picture.draw(axes)
+    for axes, (title, key) in zip(grid.flat, shown.items(), strict=True):
+        found.get(key, partial(say_not_measured, words="not measured"))(axes)
         axes.set_anchor("N")
         axes.set_title(title)
         axes.set_axis_off()

@@ -94,9 +94,9 @@ def run(options: argparse.Namespace) -> int:
         return 0
     yours, paper = load_run(options.run), papers_evidence().of(CLAIMS_CASES)
     comparison = reproduction.Comparison(yours, paper, reference_runs(but=yours.folder))
+    write_reproduction(comparison)  # first, since it needs neither LaTeX nor any one case
     if options.item:
         write_item(item_named(options.item), comparison)
     else:
         write_paper(Evidence([yours]), options.output or options.run / "paper", options.optional)
-    write_reproduction(comparison)
     return 0

@@ -53,7 +53,7 @@ def legend_below(figure: Figure) -> None:
     figure.legend(entries.values(), entries.keys(), **place)
 
 
-def say_not_measured(axes: Axes) -> None:
+def say_not_measured(axes: Axes, words: str = "not measured:\nneeds a GPU") -> None:
     axes.set(xticks=[], yticks=[])
     place = {"ha": "center", "va": "center", "transform": axes.transAxes}
-    axes.text(0.5, 0.5, "not measured:\nneeds a GPU", color="#666666", **place)
+    axes.text(0.5, 0.5, words, color="#666666", **place)

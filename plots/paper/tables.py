@@ -97,7 +97,7 @@ def trust(run: Run) -> Table:
         return [SCENES[record.label], right, refused, starts - right, accepted]
 
     columns = ["Scans", "Right", "Refused", "Wrong", "Accepted"]
-    return table("trust", columns, list(map(row, run.cases["ndt-trust"])))
+    return table("trust", columns, list(map(row, inputs_of(run, "ndt-trust"))))
 
 
 def sanitizer(run: Run) -> Table:

@@ -10,7 +10,7 @@ from plots import identical
 from plots.__main__ import main
 from plots.machines import REFERENCES
 from plots.paper.claims import judge_claims
-from plots.paper.evidence import papers_evidence
+from plots.paper.evidence import Evidence, papers_evidence
 from plots.paper.items import CLAIMS_CASES, item_named, items
 from plots.paper.reproduction import Comparison
 from plots.records import load_run
@@ -77,3 +77,33 @@ def test_a_machine_without_a_gpu_has_the_h100s_hashes_outputs_and_accuracies():
     for point in yours.cases["edge-4k"][0].points:
         point.data["output"] = "another"
     assert identical.agreement(yours, [h100]).differing["Digests of exact outputs"]
+
+
+@pytest.mark.parametrize("change", [{"status": "wrong"}, {"data": {"output": "x", "accuracy": {}}}])
+def test_one_bad_output_among_a_variants_points_is_not_identical(change):
+    known = load_run(REFERENCES / "epyc").only(["edge-4k"])
+    record = known.records[0]
+    bad = next(p for p in record.points if p.series.variant == "cpu" and p.counts)
+    points = [replace(point, **change) if point is bad else point for point in record.points]
+    yours = replace(known, records=[replace(record, points=points)])
+    (line,) = identical.agreement(yours, [known]).differing["Digests of exact outputs"]
+    assert bad.path in line
+
+
+@pytest.mark.parametrize(("name", "panels"), [("figure-1", 2), ("figure-5", 1), ("figure-6", 1)])
+def test_a_panel_without_a_verified_result_says_so(name, panels):
+    item = item_named(name)
+    run = item.run(papers_evidence())
+    first = run.cases[item.cases[0]][0]
+    others = [record for record in run.records if record.case != first.case]
+    wrong = replace(first, points=[replace(point, status="wrong") for point in first.points])
+    for records in ([wrong, *others], [replace(first, points=[]), *others]):
+        figure = item.figure(Evidence([replace(run, records=records)]))
+        words = [text.get_text() for axes in figure.axes for text in axes.texts]
+        assert words.count("not measured") == panels
+
+
+def test_reproduction_md_is_written_though_an_item_lacks_its_cases(tmp_path, capsys):
+    assert main(["paper", run_of(item_named("claim-1"), tmp_path), "--item", "table-7"]) == 2
+    assert "no case ndt-trust" in capsys.readouterr().err
+    assert (tmp_path / "reproduction.md").exists()
