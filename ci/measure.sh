@@ -34,45 +34,67 @@ wanted() { [[ " $steps " == *" $1 "* ]]; }
 is_complete() {
   "$root/ci/python.sh" -c 'import json, sys; exit(not json.load(sys.stdin)["complete"])' <"$1/run.json"
 }
+unfinished=.unfinished-flags # holds the flags of a run that we named, until its steps are done
+flags=$(sed -E 's/--max-minutes[= ][^ ]*//; s/ //g' <<<"$*")
 is_taken() { # by a finished run, or by one with other flags
-  [[ -f $1/.flags && $(<"$1/.flags") != "$2" ]] || { [[ -d $1/report ]] && is_complete "$1"; }
+  if [[ -f $1/$unfinished ]]; then [[ $(<"$1/$unfinished") != "$flags" ]]; else [[ -f $1/run.json ]]; fi
+}
+take_folder() {
+  RUN=$stem-$number
+  mkdir -p "$(dirname "$RUN")"
+  ln -sfn -- "$(basename "$RUN")" "$(dirname "$RUN")/latest"
+}
+take_next_free_folder() {
+  while ((++number)) && is_taken "$stem-$number"; do :; done
+  take_folder
+  resumes=$([[ ! -d $RUN ]] || echo yes)
+  mkdir -p "$RUN"
+  echo "$flags" >"$RUN/$unfinished"
 }
 
 # Without RUN: this program's unfinished run of this sweep, or else a new folder. Steps that do not
 # sweep take its last run.
+resumes=
 if [[ -z ${RUN:-} ]]; then
   key=$(cat "$program" "$sweep" "$sweeps"/*.json "$sweeps"/*/*.json 2>/dev/null | sha256sum || true)
   stem=${RESULTS:-$root/results}/$(basename "$sweep" .json)-${key:0:8}
-  number=1
+  number=0
   if wanted sweep; then
-    flags=$(sed -E 's/--max-minutes[= ][^ ]*//; s/ //g' <<<"$*")
-    while is_taken "$stem-$number" "$flags"; do ((number++)); done
-    mkdir -p "$stem-$number"
-    echo "$flags" >"$stem-$number/.flags"
+    take_next_free_folder
   else
-    while [[ -d $stem-$((number + 1)) ]]; do ((number++)); done
+    while ((++number)) && [[ -d $stem-$((number + 1)) ]]; do :; done
     ! wanted report || [[ -d $stem-$number ]] || refuse "there is no run to report on; add sweep to STEPS"
+    take_folder
   fi
-  RUN=$stem-$number
-  mkdir -p "$(dirname "$RUN")"
-  ln -sfn -- "$(basename "$RUN")" "$(dirname "$RUN")/latest"
 fi
+
+# Only the sweep knows whether a plug-in, a package or an input has changed since it was stopped.
+# If it refuses the folder that we chose, the status is 100.
+call_program() {
+  if [[ $1 == sweep && -n $resumes ]]; then
+    { "$program" "$@" 2>&1 >&3 | sed -u '/; name another folder$/{s//, so a new run starts/;q100}' >&2; } 3>&1
+  else
+    "$program" "$@"
+  fi
+}
 
 # Status 1 is a finding, which belongs in the report, and 3 means that this machine cannot do it.
 failed=()
 run_step() {
   local status=0
   echo "== voxpix $*"
-  "$program" "$@" || status=$?
+  call_program "$@" || status=$?
   case $status in
     0) ;;
     1) failed+=("$1") ;;
     3) if [[ -n ${REQUIRE_GPU:-} ]]; then failed+=("$1"); else echo "measure: $1 is left out"; fi ;;
+    100) return 1 ;;
     *) exit "$status" ;;
   esac
 }
 
-plugins=()
+listed=$("$root/ci/python.sh" "$root/ci/sweep_plugins.py" "$sweep")
+mapfile -t plugins < <(printf %s "$listed")
 previous=
 for word; do
   if [[ $previous == --plugin || $word == --plugin=* ]]; then plugins+=(--plugin "${word#--plugin=}"); fi
@@ -82,7 +104,10 @@ done
 run_step doctor
 if wanted check; then run_step check --variant '*' "${plugins[@]}"; fi
 if wanted sweep; then
-  run_step sweep "$sweep" -o "$RUN" "$@"
+  until run_step sweep "$sweep" -o "$RUN" "$@"; do
+    rm "$RUN/$unfinished"
+    take_next_free_folder
+  done
   if ! is_complete "$RUN"; then
     echo "measure: $RUN is unfinished; the same command resumes it"
     steps=
@@ -100,6 +125,7 @@ if wanted report; then
   "$root/ci/python.sh" -m plots report "$RUN" --beside-reference ${HISTORY:+--history "$HISTORY"}
   "$root/ci/python.sh" -m plots paper "$RUN" --optional ${ITEM:+--item "$ITEM"}
 fi
+if [[ -f $RUN/run.json ]] && is_complete "$RUN"; then rm -f "$RUN/$unfinished"; fi
 
 if ((${#failed[@]} > 0)); then
   echo "measure: these found faults: ${failed[*]}" >&2

@@ -1,5 +1,6 @@
 """ci/measure.sh and ci/gpu.sh, on the real program without a GPU."""
 
+import json
 import os
 import shlex
 import subprocess
@@ -108,6 +109,34 @@ def test_a_plugin_among_the_sweeps_flags_is_checked_too(measure, tmp_path):
     flags = "--problem", "add", "--variant", "idle", f"--plugin={tmp_path}/idle.py"
     finished = measure(*flags, STEPS="check", SWEEP=sweep, PYTHON=sys.executable)
     assert finished.returncode == 1 and "add idle on awkward" in finished.stdout
+
+
+def test_a_sweep_files_plugins_are_checked_and_sanitized(measure, wrapped, small_sweep):
+    parts = small_sweep.parent / "parts"
+    parts.mkdir()
+    (parts / "idle.py").write_text("def add(points, offset): pass")
+    part = json.loads(small_sweep.read_text()) | {"plugins": "idle.py"}
+    (parts / "one.json").write_text(json.dumps(part))
+    small_sweep.write_text(json.dumps({"include": [{"file": "parts/*.json"}]}))
+    idle = wrapped('[ "$1" = sweep ] || exit 0')
+    lines = measure(VOXPIX=idle, STEPS="check sanitize", PYTHON=sys.executable).stdout.splitlines()
+    assert [line.split()[2] for line in lines if f"={parts}/idle.py" in line] == [
+        "check",
+        "sanitize",
+    ]
+
+
+def test_a_finished_sweep_or_an_edited_plugin_gets_a_new_folder(measure, results, tmp_path):
+    def sweep(edition, *flags):
+        file = tmp_path / "mine.py"
+        file.write_text(f"def add(points, offset): points += offset  # {edition}")
+        done = measure(f"--plugin={file}", *flags, STEPS="sweep", PYTHON=sys.executable)
+        assert done.returncode == 0 and "name another folder" not in done.stderr
+        assert (results / "latest").resolve().name == runs(results)[-1]
+        return len(runs(results))
+
+    stop = "--max-minutes=0.00001"
+    assert [sweep(1, stop), sweep(2, stop), sweep(2), sweep(2, stop)] == [1, 2, 2, 3]
 
 
 def test_the_gpu_job_fails_without_a_gpu(measure, results):
