@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from plots.gate.pairs import Side
+from plots.gate.sitting import Contender
+
 ROOT = Path(__file__).resolve().parents[2]
 ADD = {"problem": "add", "variants": "cpu", "threads": 1, "axes": {"points": 1000}}
 EDGE = {"problem": "edge", "variants": "cpu", "threads": 1, "axes": {"width": 96, "height": 64}}
@@ -95,6 +98,34 @@ def test_a_plugin_joins_a_case_that_does_not_name_it(measure, run):
     assert mine["repeats"][0]["empty_call_ms"] > 0
     assert "numpy" in mine["plugin"]["versions"]
     assert run.read("run.json")["plugins"]["mine"] == mine["plugin"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "from numpy import *\n" + RIGHT_ADD,
+        "from math import lcm\nimport os as edge\nfrom helper import add",
+        "from helper import *",
+        "import site; site.addsitedir(__file__ + '/../site-packages')\n"
+        "from installed import *\nfrom installed import add",
+    ],
+)
+def test_a_librarys_function_is_not_taken_for_an_entry(voxpix, plugin, tmp_path, text):
+    plugin("from numpy import *\n" + RIGHT_ADD, "helper")
+    (tmp_path / "site-packages").mkdir()
+    plugin(RIGHT_ADD + "def track(): pass", "site-packages/installed")
+    done = voxpix("check", "--plugin", plugin(text))
+    assert done.returncode == 0
+    assert [line.split()[0] for line in done.stdout.splitlines()] == ["add"]
+
+
+def test_a_plugin_with_a_comma_in_its_name_is_measured_again(program, sweep_file, plugin, tmp_path):
+    sweep = sweep_file(ADD, sampling=QUICK)
+    contender = Contender(program, sweep, [f"--plugin={plugin(RIGHT_ADD, 'a,b')}"], tmp_path / "c")
+    contender.measure([])
+    (record,) = contender.runs[0].records
+    contender.measure([Side(record, p) for p in record.points if p.series.role == "plugin"])
+    assert contender.runs[1].variants == ["a,b"]
 
 
 def test_a_plugin_that_a_sweep_file_names_is_soaked(voxpix, sweep_file, run, plugin):

@@ -13,6 +13,7 @@ import importlib.util
 import inspect
 import os
 import signal
+import symtable
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -303,6 +304,24 @@ def load(file: Path) -> ModuleType:
     return module
 
 
+def operations_of(module: ModuleType, file: Path) -> list[str]:
+    """A library's function of such a name, as `from numpy import *` brings, is not an entry."""
+    symbols = symtable.symtable(importlib.util.decode_source(file.read_bytes()), str(file), "exec")
+    named = {s.get_name() for s in symbols.get_symbols() if s.is_assigned() or s.is_imported()}
+
+    def is_entry(name: str) -> bool:
+        if not callable(function := getattr(module, name, None)):
+            return False
+        for key, other in list(sys.modules.items()):
+            if other is not module and getattr(other, "__dict__", {}).get(name) is function:
+                is_installed = "-packages/" in str(getattr(other, "__file__", ""))
+                if key in ("math", "operator", "numpy") or (is_installed and name not in named):
+                    return False
+        return True
+
+    return [name for name in OPERATIONS if hasattr(module, f"make_{name}") or is_entry(name)]
+
+
 def main(runner_file: str, plugin_file: str, *neighbours: str) -> None:
     channel = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -315,7 +334,7 @@ def main(runner_file: str, plugin_file: str, *neighbours: str) -> None:
     runner = c.CDLL(runner_file)
     runner.voxpix_store.restype = c.c_char_p
     plugin = Plugin(runner, module)
-    names = [n for n in OPERATIONS if hasattr(module, n) or hasattr(module, f"make_{n}")]
+    names = operations_of(module, Path(plugin_file))
     variants = [describe(plugin, name) for name in names]
     empty_call = Run(guarded(lambda state, _: plugin.run(state, 0)))
     runner.voxpix_serve(channel, (Variant * len(names))(*variants), len(names), empty_call)
