@@ -97,7 +97,7 @@ void Alignment::look_further(Assessment& found, const Pose* guess) {
 
   const auto is_peak = [&](int at) { return is_second_peak(assess(ends[at]), starts[at], found); };
   for (int index = 0; index < soft_count; ++index) {
-    if (is_peak(2 * index) || is_peak(2 * index + 1)) found.add_weak(doubt.soft(index));
+    if (is_peak(2 * index) || is_peak(2 * index + 1)) found.add_weak(doubt.soft(index).direction);
   }
   if (!retries) return;
   Assessment direct = assess(ends.back());

@@ -95,8 +95,8 @@ Assessment::Assessment(const Solution& solution, const Counts& counts, std::size
   uncertainty.describe(result);
 }
 
-void Assessment::add_weak(const SoftDirection& soft) {
-  uncertainty.add_weak(soft.direction);
+void Assessment::add_weak(const Vector6& direction) {
+  uncertainty.add_weak(direction);
   result.status = Status::degenerate;
   uncertainty.describe(result);
 }

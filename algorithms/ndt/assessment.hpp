@@ -14,8 +14,8 @@ struct Assessment {
   /// Unlike the score, this is earned neither by flat ground nor by a lidar's rings.
   double support() const { return uncertainty.facing() * result.agreement * result.agreement; }
 
-  /// Records that a probe found a soft direction to be weak.
-  void add_weak(const SoftDirection& soft);
+  /// Records that a direction which passed the first checks is weak after all.
+  void add_weak(const Vector6& direction);
 
   Result result;
   Uncertainty uncertainty;

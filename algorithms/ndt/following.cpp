@@ -57,9 +57,19 @@ Starts around(const Pose& predicted, double spacing) {
 /// checks, still know better than the last motion does.
 void keep_prediction_where_weak(Assessment& found, const Prediction& prediction) {
   constexpr double kNothing = 0.3;
-  if (!prediction.is_measured && found.uncertainty.facing() > kNothing) return;
+  constexpr double kMaxDoubtfulTurn = 10 * M_PI / 180;
+  const bool knows_better = !prediction.is_measured && found.uncertainty.facing() > kNothing;
   Pose& pose = found.result.pose;
-  for (const auto& direction : found.result.weak_directions.colwise()) {
+  const auto& weak = found.result.weak_directions;
+  if (rests_on_one_plane(found.result)) {  // which cannot hold a turn about its normal either
+    const Eigen::Vector3d normal = weak.col(0).head<3>().cross(weak.col(1).head<3>());
+    const Eigen::AngleAxisd back(prediction.pose.linear() * pose.linear().transpose());
+    const double angle = back.angle() * back.axis().dot(normal);
+    if (!knows_better || std::abs(angle) > kMaxDoubtfulTurn)
+      pose.linear() = Eigen::AngleAxisd(angle, normal) * pose.linear();
+  }
+  if (knows_better) return;
+  for (const auto& direction : weak.colwise()) {
     if (!direction.tail<3>().isZero()) continue;
     const Eigen::Vector3d along = direction.head<3>();
     pose.translation() += along * along.dot(prediction.pose.translation() - pose.translation());
@@ -67,6 +77,11 @@ void keep_prediction_where_weak(Assessment& found, const Prediction& prediction)
 }
 
 }  // namespace
+
+bool rests_on_one_plane(const Result& result) {
+  const auto& weak = result.weak_directions;  // shifts that no surface faces come first
+  return weak.cols() >= 2 && weak.block<3, 2>(3, 0).isZero();
+}
 
 Assessment follow(Alignment& alignment, const Prediction& prediction) {
   const Schedule near = alignment.finest_only(2 * Alignment::kMaxNearSteps);
@@ -77,12 +92,21 @@ Assessment follow(Alignment& alignment, const Prediction& prediction) {
 
   if (status() != Status::converged)
     take_best(alignment, near, along_least_faced(found, prediction.pose), found);
-  if (!is_placed(status())) {
+  // If the last scan was firm and now only the ground fits, the sensor has probably jumped.
+  if (!is_placed(status()) || (!prediction.was_weak && rests_on_one_plane(found.result))) {
+    Assessment other = found;
     take_best(alignment, far,
-              around(prediction.pose, alignment.parameters().voxel_sizes.front() / 2), found);
+              around(prediction.pose, alignment.parameters().voxel_sizes.front() / 2), other);
+    if (!is_placed(status()) || other.result.converged()) found = other;
   }
   alignment.look_further(found);
-  if (status() == Status::degenerate) keep_prediction_where_weak(found, prediction);
+  // Rings can just pass for a surface that faces along a corridor, and would then hold the track.
+  constexpr double kFirmAgain = 1.4;
+  if (prediction.was_weak && status() == Status::converged &&
+      found.uncertainty.facing() < kFirmAgain) {
+    found.add_weak(found.uncertainty.least_faced());
+  }
+  if (has_settled(status())) keep_prediction_where_weak(found, prediction);
   return found;
 }
 

@@ -16,7 +16,8 @@ namespace {
 /// of one scan may itself be the bad one.
 constexpr int kMaxMisses = 10;
 constexpr int kMaxFirstMisses = 3;
-constexpr std::size_t kMinPoints = 100;  // a scan with fewer says nothing about the scene
+constexpr double kMinGrowthToReplace = 2;  // a driver's first scan is often part of a revolution
+constexpr std::size_t kMinPoints = 100;    // a scan with fewer says nothing about the scene
 
 /// A sparse lidar's right poses fall short of `min_agreement` now and then, but rarely of this.
 constexpr double kPlausibleAgreement = 0.4;
@@ -56,15 +57,25 @@ Result Tracking::track(const Scan& scan, const std::optional<Pose>& guess,
                        std::optional<double> search_radius) {
   const Pose predicted = orthonormal(guess.value_or(pose_ * motion_));
   const bool starts = is_odometry_ && own_map_ == nullptr;
-  Alignment alignment(engine_,
-                      thin(scan, guess && is_measured_ ? pose_.inverse() * predicted : motion_));
+  Alignment alignment(
+      engine_, thin(scan, guess && is_measured_ ? pose_.inverse() * predicted : motion_, leaf_));
   const Assessment found =
-      search_radius
-          ? alignment.search(guesses_around(predicted, *search_radius,
-                                            engine_.parameters.voxel_sizes.front() / 3),
-                             nullptr)
-          : follow(alignment, {alignment.to_local(predicted), was_foreseen_, guess.has_value()});
+      search_radius ? alignment.search(guesses_around(predicted, *search_radius,
+                                                      engine_.parameters.voxel_sizes.front() / 3),
+                                       nullptr)
+                    : follow(alignment, {alignment.to_local(predicted), was_foreseen_,
+                                         guess.has_value(), was_weak_});
   Result result = alignment.to_world(found);
+
+  const bool outgrows_map = alignment.source().size > kMinGrowthToReplace * lone_scan_points_;
+  // Any wall can fit any other, so one that holds the pose only in part must not move it far.
+  const double max_jump =
+      outgrows_map ? kPlausible * voxel_size() : engine_.parameters.voxel_sizes.front();
+  if (result.status == Status::degenerate && !search_radius &&
+      (result.pose.translation() - predicted.translation()).norm() > max_jump) {
+    result.status = Status::poor_fit;
+    found.uncertainty.describe(result);
+  }
 
   const double surprise = voxels_between(predicted, result.pose);
   const bool is_plausible =
@@ -74,6 +85,7 @@ Result Tracking::track(const Scan& scan, const std::optional<Pose>& guess,
   if (is_plausible && is_measured_) motion_ = pose_.inverse() * result.pose;
   pose_ = result.pose;
   is_measured_ = is_plausible;
+  was_weak_ = result.status == Status::degenerate;
   was_foreseen_ = is_plausible && surprise < kForeseen;
 
   // One doubtful scan stays out of the map. If the next confirms it, the doubt is the scene's.
@@ -83,8 +95,8 @@ Result Tracking::track(const Scan& scan, const std::optional<Pose>& guess,
     misses_left_ = kMaxMisses;
     if (is_odometry_) update_map(alignment.source());
     adapt_leaf(alignment.source().size);
-  } else if (is_odometry_ && alignment.source().size >= kMinPoints && --misses_left_ <= 0 &&
-             start_map(scan) && starts) {
+  } else if (is_odometry_ && alignment.source().size >= kMinPoints &&
+             (--misses_left_ <= 0 || outgrows_map) && start_map(scan) && starts) {
     result.status = Status::converged;  // the first pose is right by definition
     result.covariance.setZero();
     result.weak_directions.resize(Eigen::NoChange, 0);
@@ -107,45 +119,45 @@ Tracking::Tracking(EngineFactory* make, std::shared_ptr<const Map> fixed_map,
   if (fixed_map) share_map(engine_, std::move(fixed_map));
 }
 
-Cloud Tracking::thin(const Scan& scan, const Pose& motion) {
+Cloud Tracking::thin(const Scan& scan, const Pose& motion, double leaf) {
   if (scan.points.size == 0) return {};
   const Eigen::AngleAxisd turn(motion.linear());
   // As seen from halfway between the two poses.
   const Eigen::Vector3d shift =
       Eigen::AngleAxisd(-turn.angle() / 2, turn.axis()) * motion.translation();
-  return engine_.filter->thin({scan.points, static_cast<float>(leaf_), scan.phases,
+  return engine_.filter->thin({scan.points, static_cast<float>(leaf), scan.phases,
                                scan.phase_stride / sizeof(float), to_floats(shift),
                                to_floats(turn.angle() * turn.axis())});
 }
 
 /// The default voxels serve a scene that reaches from 4 to 100 of the finest. Any other gets them
 /// scaled by a power of two, so that it reaches about 16.
-void Tracking::choose_sizes(PointView points) {
-  const double reach = reach_of(points);
-  if (!given_.registration) {
-    const bool is_usual = reach >= 4 && reach <= 100;
-    const double scale =
-        is_usual ? 1 : std::exp2(std::clamp(std::round(std::log2(reach / 16)), -10.0, 14.0));
-    engine_.parameters.voxel_sizes = Parameters().voxel_sizes;
-    for (double& size : engine_.parameters.voxel_sizes) size *= scale;
-  }
-  leaf_ = given_.leaf.value_or(kMinLeaf * voxel_size());
-  radius_ = given_.radius.value_or(std::max(kMinRadius * voxel_size(), 2 * reach));
+Parameters Tracking::parameters_for(double reach) const {
+  Parameters parameters = given_.registration.value_or(Parameters());
+  if (given_.registration || (reach >= 4 && reach <= 100)) return parameters;
+  const double scale = std::exp2(std::clamp(std::round(std::log2(reach / 16)), -10.0, 14.0));
+  for (double& size : parameters.voxel_sizes) size *= scale;
+  return parameters;
 }
 
-/// Returns false for a scan with too few points.
+/// Returns false, and keeps any map that there is, for a scan with too few points.
 bool Tracking::start_map(const Scan& scan) {
-  if (own_map_ == nullptr) {
-    const PointView on_host = engine_.filter->result(Memory::host);
-    if (on_host.size < kMinPoints) return false;
-    choose_sizes(on_host);
-  }
-  const Memory memory = thin(scan, motion_).points.memory;
-  const PointView points = engine_.filter->result(memory);
+  const PointView on_host = engine_.filter->result(Memory::host);
+  if (on_host.size < kMinPoints) return false;
+  // A covered sensor sees a tiny scene, so the sizes never shrink.
+  const double reach = std::max(reach_, reach_of(on_host));
+  const Parameters parameters = parameters_for(reach);
+  const double leaf = given_.leaf.value_or(kMinLeaf * parameters.voxel_sizes.back());
+  const PointView points = engine_.filter->result(thin(scan, motion_, leaf).points.memory);
   if (points.size < kMinPoints) return false;
-  const auto map = std::make_shared<Map>(make_(engine_.parameters, engine_.execution));
+  const auto map = std::make_shared<Map>(make_(parameters, engine_.execution));
   map->insert(points, pose_);
+  engine_.parameters = parameters;
   share_map(engine_, own_map_ = map);
+  reach_ = reach;
+  radius_ = given_.radius.value_or(std::max(kMinRadius * voxel_size(), 2 * reach));
+  lone_scan_points_ = points.size;
+  leaf_ = leaf;
   adapt_leaf(points.size);
   last_inserted_ = pose_;
   last_forgotten_ = pose_.translation();
@@ -158,6 +170,7 @@ bool Tracking::start_map(const Scan& scan) {
 void Tracking::update_map(PointView points) {
   if (voxels_between(last_inserted_, pose_) < kMinInsertStep) return;
   own_map_->insert(points, pose_);
+  lone_scan_points_ = INFINITY;
   last_inserted_ = pose_;
   if ((pose_.translation() - last_forgotten_).norm() < radius_ / 4) return;
   last_forgotten_ = pose_.translation();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include <voxpix/ndt_tracker.hpp>
 
 #include "ndt/engine.hpp"
@@ -19,8 +21,8 @@ class Tracking {
   const Engine& engine() const { return engine_; }
 
  private:
-  Cloud thin(const Scan& scan, const Pose& motion);
-  void choose_sizes(PointView points);
+  Cloud thin(const Scan& scan, const Pose& motion, double leaf);
+  Parameters parameters_for(double reach) const;
   bool start_map(const Scan& scan);
   void update_map(PointView points);
   void adapt_leaf(std::size_t points);
@@ -34,12 +36,15 @@ class Tracking {
   std::shared_ptr<Map> own_map_;
   double leaf_;
   double radius_ = 0;
+  double reach_ = 0;                    // the largest of any scan that started a map
+  double lone_scan_points_ = INFINITY;  // while odometry's map holds just one scan
 
   Pose pose_ = Pose::Identity();
   Pose motion_ = Pose::Identity();  // from one scan to the next
   bool is_measured_ = false;        // whether `pose_` came from its scan
   bool was_foreseen_ = false;       // and lay near its prediction
-  int misses_left_ = 0;             // before odometry starts a new map
+  bool was_weak_ = false;
+  int misses_left_ = 0;  // before odometry starts a new map
   bool last_missed_ = false;
   Pose last_inserted_ = Pose::Identity();
   Eigen::Vector3d last_forgotten_ = Eigen::Vector3d::Zero();

@@ -17,7 +17,7 @@
 #include "files/output.hpp"
 #include "files/pose_file.hpp"
 #include "measure/run/progress.hpp"
-#include "ndt/solution.hpp"
+#include "ndt/following.hpp"
 #include "problems/adapter.hpp"
 #include "problems/problem.hpp"
 
@@ -33,13 +33,14 @@ std::string kitti_line(const Pose& pose) {
 
 /// The time is the file's name if that is a time stamp, and else `index`.
 std::string tum_line(const Pose& pose, const std::filesystem::path& scan, std::size_t index) {
-  // Seconds since 1970 have 10 digits. Any that follow them, with a point or without, are a
-  // fraction.
+  // Seconds since 1970 have 10 digits. Without a point, milli-, micro- or nanoseconds add three at
+  // a time, unlike the 12, 14 or 17 digits of a date.
   constexpr std::size_t kSeconds = 10;
   std::string time = scan.stem();
-  if (time.find('.') == kSeconds) time.erase(kSeconds, 1);
-  const bool is_stamp = time.size() >= kSeconds && time[0] != '0' &&
-                        time.find_first_not_of("0123456789") == std::string::npos;
+  const bool has_point = time.find('.') == kSeconds;
+  if (has_point) time.erase(kSeconds, 1);
+  const bool is_stamp = time.size() >= kSeconds && (has_point || time.size() % 3 == 1) &&
+                        time[0] != '0' && time.find_first_not_of("0123456789") == std::string::npos;
   time = is_stamp ? (time + "0").insert(kSeconds, ".") : std::to_string(index);
   const Eigen::Quaterniond turn(pose.linear());
   return fmt::format("{} {:.9f} {:.9f} {:.9f} {:.9f} {:.9f} {:.9f} {:.9f}\n", time, pose(0, 3),
@@ -147,6 +148,21 @@ ndt::Tracker make_tracker(const TrackOptions& options) {
   return ndt::Tracker(std::move(map), parameters);
 }
 
+/// A corridor leaves a pose open although nearly all of the scan fits. A wrong place does so
+/// because little but the ground fits.
+bool is_placed(const ndt::Result& result) {
+  constexpr double kMinMatchedShare = 0.65;
+  return result.converged() ||
+         (result.status == ndt::Status::degenerate && result.matched_share > kMinMatchedShare &&
+          !ndt::detail::rests_on_one_plane(result));
+}
+
+/// A map, and the run of scans during which the tracker had it.
+struct Stretch {
+  std::shared_ptr<const ndt::Map> map;
+  std::size_t first = 0, last = 0, placed = 0;
+};
+
 /// Follows the scans one at a time, and keeps of each only its position.
 class Drive {
  public:
@@ -164,7 +180,7 @@ class Drive {
       const ndt::Result result = track(scan, progress);
       progress.advance();
       path_.push_back({result.pose(0, 3), result.pose(1, 3), result.pose(2, 3)});
-      ++statuses_[result.status];
+      count(result, index, progress);
       if (trajectory == &std::cout || options_.json) progress.clear();
       if (trajectory != nullptr) {
         *trajectory << (options_.format == "tum" ? tum_line(result.pose, scan, index)
@@ -177,29 +193,63 @@ class Drive {
 
   ExitStatus finish() {
     std::vector<std::string> counts;
-    std::size_t placed = 0;
-    for (const auto& [status, count] : statuses_) {
+    for (const auto& [status, count] : statuses_)
       counts.push_back(fmt::format("{} {}", count, to_string(status)));
-      placed += ndt::detail::is_placed(status) ? count : 0;
-    }
     std::cerr << fmt::format("{} scan{}: {}\n", scans_.size(), scans_.size() == 1 ? "" : "s",
                              fmt::join(counts, ", "));
-    if (statuses_.count(ndt::Status::no_valid_voxel) != 0)
+    const bool is_followed = 2 * placed_ > scans_.size();
+    if (!is_followed && statuses_.count(ndt::Status::no_valid_voxel) != 0)
       std::cerr << "voxpix: " << kTooFewVoxels << '\n';
-    if (const auto map = tracker_.map()) {
-      if (!options_.save_map.empty()) map->save(options_.save_map);
-      if (!options_.picture.empty())
-        write_path_picture(options_.picture, map->means(), path_,
-                           map->parameters().voxel_sizes.back());
+    if (barely_fitting_ > 0) {
+      std::cerr << fmt::format(
+          "voxpix: in {} of the degenerate scans little but the ground fits, so they are not "
+          "placed\n",
+          barely_fitting_);
+    }
+    if (best_.map) {
+      write_map();
     } else {
-      std::cerr << "voxpix: no scan has enough points to start a map, so there is none to write or "
-                   "draw\n";
+      std::cerr << "voxpix: no scan has enough points, once thinned, to start a map. Scans must be "
+                   "in the sensor's frame, and much larger than a voxel.\n";
     }
     if (has_failed_) return ExitStatus::bad_input;
-    return 2 * placed > scans_.size() ? ExitStatus::success : ExitStatus::negative;
+    return is_followed ? ExitStatus::success : ExitStatus::negative;
   }
 
  private:
+  void count(const ndt::Result& result, std::size_t index, const harness::Progress& progress) {
+    ++statuses_[result.status];
+    if (tracker_.map() != present_.map) {
+      if (present_.map) {
+        progress.clear();
+        std::cerr << fmt::format("voxpix: {}: the track was lost, so a new map starts here\n",
+                                 scans_[index].string());
+      }
+      present_ = {tracker_.map(), index};
+    }
+    present_.last = index;
+    if (is_placed(result)) {
+      ++placed_;
+      ++present_.placed;
+      search_radius_.reset();
+    } else if (result.status == ndt::Status::degenerate) {
+      ++barely_fitting_;
+    }
+    if (present_.placed >= best_.placed) best_ = present_;
+  }
+
+  void write_map() const {
+    if ((options_.save_map + options_.picture).empty()) return;
+    if (best_.placed < placed_) {
+      std::cerr << fmt::format("voxpix: the map with the most scans is kept, that of {} to {}\n",
+                               scans_[best_.first].string(), scans_[best_.last].string());
+    }
+    if (!options_.save_map.empty()) best_.map->save(options_.save_map);
+    if (!options_.picture.empty())
+      write_path_picture(options_.picture, best_.map->means(), path_,
+                         best_.map->parameters().voxel_sizes.back());
+  }
+
   /// A file that cannot be read counts as an empty scan, so the trajectory keeps its line.
   ndt::Result track(const fs::path& file, const harness::Progress& progress) {
     datasets::Cloud cloud;
@@ -212,11 +262,8 @@ class Drive {
       has_failed_ = true;
     }
     const bool deskews = !options_.ignores_times && !cloud.phases.empty();
-    const ndt::Result result =
-        tracker_.track({cloud.view(), deskews ? cloud.phases.data() : nullptr},
-                       std::exchange(guess_, {}), search_radius_);
-    if (ndt::detail::is_placed(result.status)) search_radius_.reset();
-    return result;
+    return tracker_.track({cloud.view(), deskews ? cloud.phases.data() : nullptr},
+                          std::exchange(guess_, {}), search_radius_);
   }
 
   static std::string entry_for(const fs::path& scan, const ndt::Result& result) {
@@ -237,6 +284,8 @@ class Drive {
   std::optional<double> search_radius_ = options_.search_radius;
   Places path_;
   std::map<ndt::Status, std::size_t> statuses_;
+  std::size_t placed_ = 0, barely_fitting_ = 0;
+  Stretch present_, best_;
   bool has_failed_ = false;
 };
 

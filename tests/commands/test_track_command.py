@@ -60,6 +60,31 @@ def test_tum_takes_its_times_from_the_names(voxpix, yard):
     assert np.allclose(lines[:, 1:], [[*index * STEP, 0, 0, 0, 1] for index in range(3)], atol=0.02)
 
 
+def test_a_date_is_no_unix_time(voxpix, yard):
+    for index in range(2):
+        save(f"2024031512000{index}.pcd", yard)
+    lines = np.loadtxt(voxpix("track", ".", "--format", "tum").stdout.splitlines())
+    assert list(lines[:, 0]) == [0, 1]
+
+
+def test_the_largest_map_is_saved_when_the_track_is_lost(voxpix, scans, yard):
+    assert voxpix("track", scans, "--save-map", "whole.ndt").returncode == 0
+    save("elsewhere.pcd", yard + [0, 0, 50])
+    finished = voxpix("track", scans, *["elsewhere.pcd"] * 12, "--save-map", "lost.ndt")
+    assert "elsewhere.pcd: the track was lost" in finished.stderr
+    assert "scan_8.pcd to elsewhere.pcd" in finished.stderr
+    assert Path("lost.ndt").read_bytes() == Path("whole.ndt").read_bytes()
+
+
+def test_scans_of_which_only_the_ground_fits_are_not_placed(voxpix, yard):
+    ground = np.column_stack([yard[:4000, :2], np.random.default_rng(1).normal(-1.5, 0.01, 4000)])
+    save("map.pcd", ground)
+    save("scan.pcd", np.vstack([ground, yard[4000:] + [0, 0, 4]]))
+    finished = voxpix("track", "scan.pcd", "--map", "map.pcd")
+    assert finished.returncode == 1
+    assert "1 degenerate" in finished.stderr and "not placed" in finished.stderr
+
+
 def test_a_search_in_a_cloud_in_utm(answer, scans, yard):
     utm = np.array([600_000, 5_400_000, 300])
     save("map.pcd", yard + utm)

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <future>
+#include <iterator>
 
 #include <gmock/gmock.h>
 
@@ -19,6 +21,30 @@ class Drive : public EachBackend {
   }
 };
 INSTANTIATE_TEST_SUITE_P(Ndt, Drive, testing::Values(Backend::cpu, Backend::cuda), backend_name);
+
+/// Returns from the ground alone, in a wedge ahead of the sensor.
+Points patch_of_ground(const Points& scan) {
+  Points patch;
+  std::copy_if(scan.begin(), scan.end(), std::back_inserter(patch), [](const auto& point) {
+    return point[2] < -1.6F && std::abs(point[1]) < 0.3F * point[0];
+  });
+  return patch;
+}
+
+/// A 16-beam lidar's scan of an endless corridor, whose surfaces all lie on the voxels' faces.
+Points scan_of_narrow_corridor(datasets::Random& random) {
+  Points scan;
+  for (int column = 0; column < 1000; ++column) {
+    for (int degrees = -15; degrees <= 15; degrees += 2) {
+      const auto [x, y, z] =
+          datasets::rotate(datasets::make_pose({}, 0, -degrees, 0.36 * column), {1, 0, 0});
+      const double range = std::min(1 / std::abs(y), z < 0 ? -1 / z : 2 / z) + random.noise(0.02);
+      const Eigen::Vector3f point = (range * Eigen::Vector3d(x, y, z)).cast<float>();
+      if (range < 100) scan.push_back({point.x(), point.y(), point.z()});
+    }
+  }
+  return scan;
+}
 
 TEST_P(Drive, KeepsBadScansOutOfTheMapAndRecovers) {
   Tracker tracker({}, {GetParam()});
@@ -42,12 +68,54 @@ TEST_P(Drive, KeepsBadScansOutOfTheMapAndRecovers) {
 
 TEST_P(Drive, StartsANewMapOnceTheSceneHasChanged) {
   Tracker tracker({}, {GetParam()});
-  const Points first = datasets::corridor_pair(1, true, 8000).target;
+  const Points first = datasets::corridor_pair(1, true).target;
   tracker.track(view_points(first));
   std::vector<bool> converged(6);
   for (std::size_t at = 0; at < converged.size(); ++at)
     converged[at] = tracker.track(view_points(drive().scans[0])).converged();
   EXPECT_THAT(converged, testing::ElementsAre(false, false, false, true, true, true));
+}
+
+TEST_P(Drive, DropsAFirstScanThatIsCutOrCovered) {
+  Points covered(2000);
+  datasets::Random random(1);
+  for (auto& point : covered) {
+    for (int axis = 0; axis < 3; ++axis) point[axis] = static_cast<float>(random.noise(0.1));
+  }
+  const Points cut(drive().scans[0].begin(), drive().scans[0].begin() + 1000);
+  for (const Points& first : {covered, cut}) {
+    Tracker tracker({}, {GetParam()});
+    Result result = tracker.track(view_points(first), drive().truths[0]);
+    for (std::size_t at = 1; at < 8; ++at) result = tracker.track(view_points(drive().scans[at]));
+    EXPECT_EQ(result.status, Status::converged);
+    EXPECT_TRUE(is_near(result.pose, drive().truths[7], {0.3, 1}));
+  }
+}
+
+TEST_P(Drive, KeepsItsHeadingWhileItSeesOnlyGround) {
+  Tracker tracker({}, {GetParam()});
+  for (std::size_t at = 0; at < 6; ++at)
+    tracker.track(view_points(drive().scans[at]), drive().truths[at]);
+  for (std::size_t at = 8; at < 12; ++at) {
+    const Points patch = patch_of_ground(drive().scans[at]);
+    const Result result = tracker.track(view_points(patch), drive().truths[at]);
+    EXPECT_FALSE(result.converged());
+    EXPECT_TRUE(is_near(result.pose, drive().truths[at], {0.25, 1})) << at;
+  }
+}
+
+TEST_P(Drive, IsNotHeldStillByTheRingsInANarrowCorridor) {
+  for (int seed = 1; seed <= 6; ++seed) {
+    datasets::Random random(seed);
+    Tracker tracker({}, {GetParam()});
+    for (int step = 0; step < 10; ++step) {
+      const Pose truth = datasets::make_pose({0.8 * step, 0, 0}, 0, 0, 0);
+      const Points scan = scan_of_narrow_corridor(random);
+      const Result result = tracker.track(view_points(scan), truth);
+      ASSERT_EQ(result.status, step == 0 ? Status::converged : Status::degenerate) << seed;
+      EXPECT_TRUE(is_near(result.pose, truth, {0.4, 1})) << seed;
+    }
+  }
 }
 
 TEST_P(Drive, TakesItsSizesFromTheScans) {
