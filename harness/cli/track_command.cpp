@@ -193,6 +193,7 @@ class Drive {
 
   ExitStatus finish() {
     std::vector<std::string> counts;
+    counts.reserve(statuses_.size());
     for (const auto& [status, count] : statuses_)
       counts.push_back(fmt::format("{} {}", count, to_string(status)));
     std::cerr << fmt::format("{} scan{}: {}\n", scans_.size(), scans_.size() == 1 ? "" : "s",
