@@ -19,6 +19,18 @@ const std::map<std::string, Format>& formats() {
   return by_extension;
 }
 
+/// How to read a format that the commands do not, or else null.
+const char* python_route(const std::filesystem::path& path) {
+  const std::string extension = extension_of(path);
+  if (extension == ".las" || extension == ".laz") {
+    return "LAS and LAZ go through Python, by laspy; see examples/register_las.py";
+  }
+  if (extension == ".bag" || extension == ".db3" || extension == ".mcap") {
+    return "ROS bags go through Python, by rosbags; see examples/track_bag.py";
+  }
+  return nullptr;
+}
+
 Format format_of(const std::filesystem::path& path) {
   refuse_python_formats(path);
   if (!has_cloud_extension(path)) refuse("a cloud's name must end in {}", cloud_extensions());
@@ -72,7 +84,13 @@ std::string cloud_extensions() {
 
 /// Text files beside binary scans are their poses, times or notes.
 std::vector<std::filesystem::path> list_clouds(const std::filesystem::path& path) {
-  std::vector<std::filesystem::path> files = list_files(path, "clouds", has_cloud_extension);
+  std::vector<std::filesystem::path> files = list_files(path, "clouds", [](const auto& file) {
+    return has_cloud_extension(file) || python_route(file) != nullptr;
+  });
+  if (std::all_of(files.begin(), files.end(), python_route)) {
+    naming_file(files[0], [&] { refuse_python_formats(files[0]); });
+  }
+  files.erase(std::remove_if(files.begin(), files.end(), python_route), files.end());
   const auto is_text = [](const std::filesystem::path& file) {
     const std::string extension = extension_of(file);
     return extension == ".txt" || extension == ".csv";
@@ -84,13 +102,7 @@ std::vector<std::filesystem::path> list_clouds(const std::filesystem::path& path
 }
 
 void refuse_python_formats(const std::filesystem::path& path) {
-  const std::string extension = extension_of(path);
-  if (extension == ".las" || extension == ".laz") {
-    refuse("LAS and LAZ go through Python, by laspy; see examples/register_las.py");
-  }
-  if (extension == ".bag" || extension == ".db3" || extension == ".mcap") {
-    refuse("ROS bags go through Python, by rosbags; see examples/track_bag.py");
-  }
+  if (const char* route = python_route(path)) refuse("{}", route);
 }
 
 void check_cloud_output(const std::filesystem::path& path, const std::filesystem::path& input) {

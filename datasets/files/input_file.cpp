@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <fstream>
+#include <set>
 #include <string>
 #include <system_error>
 
@@ -18,19 +19,42 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// With each number's whole part padded to one width, so that text sorts as numbers do.
-std::string sort_key(const std::string& name) {
-  constexpr std::size_t kDigits = 24;
-  std::string key;
+/// Calls `visit(digits, place, next)` for each run of digits and the character after it. Digits
+/// that follow a number and a dot have a `place`, which is the text before them without its digits.
+template <class Visit>
+void for_each_number(const std::string& name, Visit visit) {
+  std::string text;
   for (std::size_t at = 0; at < name.size();) {
     const std::size_t end = std::min(name.find_first_not_of("0123456789", at), name.size());
-    const bool is_fraction =
-        at > 1 && name[at - 1] == '.' && std::isdigit(name[at - 2] & 0x7f) != 0;
-    const std::string digits = name.substr(at, end - at);
-    const std::string zeros(digits.empty() ? 0 : kDigits - std::min(kDigits, digits.size()), '0');
-    key += (is_fraction ? digits + zeros : zeros + digits) + name.substr(end, 1);
+    const bool dotted = at > 1 && name[at - 1] == '.' && std::isdigit(name[at - 2] & 0x7f) != 0;
+    visit(name.substr(at, end - at), dotted ? text : "", name.substr(end, 1));
+    text += name.substr(end, 1);
     at = end + 1;
   }
+}
+
+/// The places where a dot starts a count and no fraction. Fractions of varying length never end in
+/// a zero, as 1.10 does, and such counts never start with one, as 1.05 does.
+std::set<std::string> places_of_counts(const std::vector<fs::path>& files) {
+  std::set<std::string> counts, fractions;
+  for (const fs::path& file : files) {
+    for_each_number(file.filename(), [&](const auto& digits, const auto& place, const auto&) {
+      if (digits.size() > 1 && digits.back() == '0') counts.insert(place);
+      if (digits.size() > 1 && digits.front() == '0') fractions.insert(place);
+    });
+  }
+  for (const std::string& place : fractions) counts.erase(place);
+  return counts;
+}
+
+/// With each number padded to one width, so that text sorts as numbers do.
+std::string sort_key(const std::string& name, const std::set<std::string>& counts) {
+  constexpr std::size_t kDigits = 24;
+  std::string key;
+  for_each_number(name, [&](const auto& digits, const auto& place, const auto& next) {
+    const std::string zeros(digits.empty() ? 0 : kDigits - std::min(kDigits, digits.size()), '0');
+    key += (place.empty() || counts.count(place) != 0 ? zeros + digits : digits + zeros) + next;
+  });
   return key;
 }
 
@@ -69,16 +93,19 @@ std::string InputFile::text(std::uint64_t offset, std::uint64_t max_bytes) const
 std::vector<fs::path> list_files(const fs::path& path, const char* things,
                                  const std::function<bool(const fs::path&)>& is_wanted) {
   if (std::error_code unknown; !fs::is_directory(path, unknown)) return {path};
-  std::vector<std::pair<std::string, fs::path>> found;
+  std::vector<fs::path> files;
   for (const auto& entry : fs::directory_iterator(path)) {
     const std::string name = entry.path().filename();
     if (name.front() != '.' && !entry.is_directory() && is_wanted(entry.path())) {
-      found.emplace_back(sort_key(name), entry.path());
+      files.push_back(entry.path());
     }
   }
-  if (found.empty()) throw InvalidArgument(path.string() + ": the folder holds no " + things);
+  if (files.empty()) throw InvalidArgument(path.string() + ": the folder holds no " + things);
+  const std::set<std::string> counts = places_of_counts(files);
+  std::vector<std::pair<std::string, fs::path>> found;
+  found.reserve(files.size());
+  for (const fs::path& file : files) found.emplace_back(sort_key(file.filename(), counts), file);
   std::sort(found.begin(), found.end());
-  std::vector<fs::path> files(found.size());
   std::transform(found.begin(), found.end(), files.begin(),
                  [](const auto& each) { return each.second; });
   return files;

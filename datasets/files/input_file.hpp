@@ -35,8 +35,9 @@ class InputFile {
   std::uint64_t size_;
 };
 
-/// A folder's wanted files in natural order, with 2 before 10 and 1.25 before 1.5, and without
-/// hidden ones. Any other path stands for itself. Throws InvalidArgument if there are no `things`.
+/// A folder's wanted files in natural order, and without hidden ones. 2 is before 10, and 1.25
+/// before 1.5 unless a name such as 1.10 shows that they count. Any other path stands for itself.
+/// Throws InvalidArgument if there are no `things`.
 std::vector<std::filesystem::path> list_files(
     const std::filesystem::path& path, const char* things,
     const std::function<bool(const std::filesystem::path&)>& is_wanted);
