@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include <algorithm>
 #include <cctype>
 #include <map>
 
@@ -20,7 +21,8 @@ constexpr std::array<std::array<const char*, 3>, 3> kPlainNames = {
       "@([hu]|points_m_xyz:2)"}}};
 /// What is left of the name of a normal, an error, a velocity or an orientation, without its axis.
 constexpr const char* kNoPosition =
-    "@(@([adgnqrsv]|sd)?(_)|*=*|?(*[!a-z])@(norm?(al)|sigma|std?(dev)|err?(or)|vel?(ocity)|"
+    "@(@([adgnqrsv]|sd)?(_)|?*[ "
+    "_.:]n|*=*|?(*[!a-z])@(norm?(al)?(s)|sigma|std?(dev)|err?(or)|vel?(ocity)|"
     "acc?(el*)|gyr?(o)|ang?(le|ular)|rot?(ation)|orient?(ation)|quat?(ernion)|scale)?([!a-z]*))";
 
 using Columns = std::array<std::vector<std::size_t>, 3>;  // the candidates for each axis
@@ -107,14 +109,46 @@ bool is_usual_column(const std::string& name) {
       folded(name));
 }
 
+bool starts_with_other_quantities(const Names& names, int min_named) {
+  const auto is_other = [](const std::string& name) {
+    return is_time_or_degrees(name) ||
+           matches(
+               "@(r|rho|radius|range|dist?(ance)|az?(im?(uth))|bearing|angle|theta|phi|yaw|pitch|"
+               "row|col?(umn)|[uv]|id|index|ring|intensity)?(_*)",
+               folded(name));
+  };
+  return names.size() >= 3 &&
+         std::count_if(names.begin(), names.begin() + 3, is_other) >= min_named;
+}
+
+bool is_time_or_degrees(const std::string& name) {
+  return matches("@(t|*time|*stamp|?(*_)@(lat?(itude)|lng|lon?(g?(itude))))?([ _]*)", folded(name));
+}
+
+bool is_float_in_pcl(const std::string& name) {
+  return matches("@(intensity|curvature|range|strength|confidence|radius|@(n|normal_|vp_)[xyz])",
+                 folded(name));
+}
+
 std::optional<Axes> normals_among(const Names& names) {
-  Columns columns;
-  for (std::size_t column = 0; column < names.size(); ++column) {
-    const std::string name = folded(names[column]);
-    if (matches("@(n|norm?(al))?([_.:])[xyz]", name))
-      columns[kLetters.find(name.back())].push_back(column);
+  // The surest come first. The axis is the one of x, y and z, or of 0, 1 and 2, in the name.
+  for (const char* pattern : {"@(n|norm?(al)?(s))?([ _.:])[xyz]", "[xyz]?([ _.:])normal?(s)",
+                              "?(*[ _.:])@(n[xyz]|norm?(al)?(s)?([ _.:])[xyz012])"}) {
+    Columns columns;
+    for (std::size_t column = 0; column < names.size(); ++column) {
+      const std::string name = folded(names[column]);
+      if (!matches(pattern, name)) continue;
+      const char axis = name[name.find_last_of("xyz012")];
+      columns[axis - (axis >= 'x' ? 'x' : '0')].push_back(column);
+    }
+    if (const auto normals = only_choice(columns)) return normals;
   }
-  return only_choice(columns);
+  // Of `normal[0]` and `normal (x)`, the brackets are lost as a unit's.
+  const auto first = std::search_n(
+      names.begin(), names.end(), 3, "norm?(al)?(s)",
+      [](const std::string& name, const char* pattern) { return matches(pattern, folded(name)); });
+  const std::size_t at = first - names.begin();
+  return first == names.end() ? std::nullopt : std::optional(Axes{at, at + 1, at + 2});
 }
 
 }  // namespace voxpix::datasets

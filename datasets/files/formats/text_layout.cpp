@@ -19,7 +19,7 @@ Names names_on(std::string_view line, char delimiter) {
   Names names;
   for (const std::string_view cell : cells) {
     const std::size_t unit = cell.find_first_of("([");
-    if (unit != 0 || delimiter != ' ') names.emplace_back(trimmed(cell.substr(0, unit)));
+    if (unit != 0 || delimiter != ' ') names.emplace_back(trimmed(cell.substr(0, unit), " \t'"));
   }
   return names;
 }
@@ -130,6 +130,52 @@ std::optional<Header> header_on(Lines lines, const Split& row) {
   return labelled ? labelled : header_in(line, true);
 }
 
+[[noreturn]] void refuse_header(std::string_view line) {
+  refuse("its header {} does not say which columns are x, y and z; {}", excerpt(line), kCure);
+}
+
+/// A list in brackets, as in `# Point cloud (t, x, y, z)`.
+std::optional<Header> header_in_brackets(std::string_view line, std::size_t columns) {
+  constexpr std::size_t kLongestLine = 1024;
+  std::vector<std::size_t> open;
+  for (std::size_t at = 0; at < std::min(line.size(), kLongestLine); ++at) {
+    if (line[at] == '(' || line[at] == '[' || line[at] == '{') open.push_back(at + 1);
+    if (open.empty() || (line[at] != ')' && line[at] != ']' && line[at] != '}')) continue;
+    auto list = header_in(line.substr(open.back(), at - open.back()), false);
+    open.pop_back();
+    if (!list || list->axes == Axes{0, 1, 2} || list->names.size() > columns) continue;
+    if (lower_case(list->names[0]) == "w") continue;  // a quaternion
+    list->in_comment = true;
+    // Numbers after the list may be what it names.
+    const bool is_sure = list->names.size() == columns && !reads_as_prose(*list) &&
+                         line.find_first_of("0123456789", at) == std::string_view::npos;
+    if (!is_sure) refuse_header(line);
+    return list;
+  }
+  return std::nullopt;
+}
+
+/// Names that follow their numbers, as in `# column 2: x`, on one line or several.
+std::optional<Header> numbered_header(const Words& above, std::size_t columns) {
+  for (const std::size_t first : {0, 1}) {
+    Names names;
+    Words words;
+    for (const std::string_view line : above) {
+      split(line, words, kMaxValues, " \t#%/$:=,;.-()[]'\"");
+      for (std::size_t at = 1; at < words.size(); ++at) {
+        const auto number = parse_number<std::size_t>(words[at - 1]);
+        if (number == first && !axes_among(names)) names.clear();
+        if (number == first + names.size()) names.emplace_back(words[at]);
+      }
+    }
+    const auto axes = axes_among(names);
+    if (!axes || names.size() > columns) continue;
+    if (names.size() == columns) return Header{' ', names, *axes, true};
+    if (*axes != Axes{0, 1, 2}) refuse_header(above.back());
+  }
+  return std::nullopt;
+}
+
 /// Without a header, x, y and z come first, unless a line above may name the columns otherwise.
 void require_no_other_names(std::string_view above, const Split& row, bool is_last) {
   const std::size_t columns = row.cells.size();
@@ -144,55 +190,130 @@ void require_no_other_names(std::string_view above, const Split& row, bool is_la
       axes && (*axes)[0] > 0 && above.find(',') == std::string_view::npos) {
     names_columns |= words.size() >= columns && words.size() - (*axes)[2] + 2 < columns;
   }
-  if (names_columns)
-    refuse("its header {} does not say which columns are x, y and z; {}", excerpt(above), kCure);
-}
-
-/// By the first rows: whether the first column counts, or is a time, with three more after it.
-bool starts_with_number_or_time(Lines lines, char delimiter) {
-  constexpr std::size_t kRows = 32;
-  constexpr double kEpoch = 1e9;
-  std::vector<std::array<double, 4>> rows;
-  Words cells;
-  do {
-    split_cells(lines.line(), delimiter, cells);
-    if (is_comment(lines.line()) || cells.size() < 4) continue;
-    auto& row = rows.emplace_back();
-    for (int at = 0; at < 4; ++at) row[at] = parse_with_decimal_comma(cells[at]).value_or(NAN);
-  } while (rows.size() < kRows && cells.size() >= 4 && lines.next());
-  if (rows.size() < 3 || std::isnan(rows[0][3])) return false;
-  const auto all = [&](auto holds) { return std::all_of(rows.begin(), rows.end(), holds); };
-  const auto is_whole = [&](int at) {
-    return all([at](auto& row) { return row[at] == std::trunc(row[at]); });
-  };
-  const double step = rows[1][0] - rows[0][0];
-  const bool rises_evenly =
-      step > 0 && all([&](auto& row) {
-        return std::abs(row[0] - rows[0][0] - step * (&row - rows.data())) < step / 10;
-      });
-  const bool is_grid = all([&](auto& row) { return row[1] == rows[0][1]; });
-  return (rises_evenly && !is_grid) || rows[0][0] > kEpoch ||
-         (is_whole(0) && !is_whole(1) && !is_whole(2) && !is_whole(3));
-}
-
-/// After x, y and z, three columns of unit length are no colour.
-std::optional<Axes> unnamed_normals(const Split& row) {
-  if (row.cells.size() < 6) return std::nullopt;
-  double squared = 0;
-  bool has_decimals = false;
-  for (int at = 3; at < 6; ++at) {
-    squared += std::pow(parse_with_decimal_comma(row.cells[at]).value_or(NAN), 2);
-    has_decimals |= row.cells[at].find_first_of(".,") != std::string_view::npos;
+  for (const char delimiter : kDelimiters) {
+    const Names others =
+        names_on(above.substr(std::min(above.find(": "), above.size() - 1) + 1), delimiter);
+    for (const Names& list : {others, names_on(above, delimiter)}) {
+      names_columns |=
+          list.size() == columns && starts_with_other_quantities(list, delimiter == ' ' ? 2 : 1);
+    }
   }
-  return has_decimals && std::abs(squared - 1) < 0.005 ? std::optional(Axes{3, 4, 5})
-                                                       : std::nullopt;
+  if (names_columns) refuse_header(above);
+}
+
+constexpr std::size_t kFirstRows = 32;
+using Column = std::vector<double>;
+
+/// The first rows and ever fewer of the later ones, if four numbers start them.
+std::vector<Column> sample_columns(Lines lines, const Split& first) {
+  constexpr std::size_t kMaxColumns = 32;
+  if (first.cells.size() < 4) return {};
+  std::vector<Column> sample(std::min(first.cells.size(), kMaxColumns));
+  Words cells;
+  Column row(sample.size());
+  std::size_t index = 0, wanted = 0;
+  do {
+    if (index++ < wanted) continue;
+    split_cells(lines.line(), first.delimiter, cells);
+    cells.resize(row.size());
+    for (std::size_t at = 0; at < row.size(); ++at)
+      row[at] = parse_with_decimal_comma(cells[at]).value_or(NAN);
+    if (!std::isfinite(row[0] + row[1] + row[2] + row[3])) continue;
+    for (std::size_t at = 0; at < row.size(); ++at) sample[at].push_back(row[at]);
+    wanted = index + (sample[0].size() < kFirstRows ? 0 : index / 64);
+  } while (lines.next());
+  return sample;
+}
+
+bool has_fractions(const Column& column) {
+  return std::any_of(column.begin(), column.end(),
+                     [](double value) { return std::abs(value - std::trunc(value)) > 0; });
+}
+
+/// As normals are, and often colours and intensities.
+bool is_within_one(const Column& column) {
+  return std::none_of(column.begin(), column.end(),
+                      [](double value) { return std::abs(value) > 1.01; });
+}
+
+/// Along a grid's row the first column also does, but the second stays.
+bool starts_rising_evenly(const std::vector<Column>& sample) {
+  const Column& first = sample[0];
+  const double step = first[1] - first[0];
+  bool is_grid = true;
+  for (std::size_t row = 1; row < std::min(first.size(), kFirstRows); ++row) {
+    if (!(std::abs(first[row] - first[0] - step * row) < step / 10)) return false;
+    is_grid &= sample[1][row] == sample[1][0];
+  }
+  return !is_grid;
+}
+
+/// Whole numbers, and then three columns of fractions that are no normals or colours of a grid.
+bool starts_with_indices(const std::vector<Column>& sample) {
+  const std::ptrdiff_t whole =
+      std::find_if(sample.begin(), sample.end(), has_fractions) - sample.begin();
+  const auto three_hold = [&](std::size_t from, auto test) {
+    return from + 3 <= sample.size() && std::all_of(&sample[from], &sample[from] + 3, test);
+  };
+  return whole > 0 && three_hold(whole, has_fractions) &&
+         (whole == 1 || !three_hold(std::max<std::ptrdiff_t>(whole, 3), is_within_one));
+}
+
+/// Each sign alone is also a sound cloud's: a sorted one, a wall, one far out, or one with
+/// decibels.
+bool starts_with_time(const std::vector<Column>& sample) {
+  constexpr double kFar = 1e4, kWeek = 604800, kEpoch = 1e9;
+  std::array<double, 4> least{}, span{};
+  for (int at = 0; at < 4; ++at) {
+    const auto [min, max] = std::minmax_element(sample[at].begin(), sample[at].end());
+    least[at] = *min;
+    span[at] = *max - *min;
+  }
+  const bool rises = std::is_sorted(sample[0].begin(), sample[0].end());
+  const bool is_thin = span[0] > 0 && 10 * span[0] < std::min(span[1], span[2]);
+  // On a map x and y are both far, and z is not.
+  const bool is_no_map =
+      least[2] > kFar ? least[0] < kWeek : least[0] > kFar && std::abs(least[1]) < kFar;
+  const bool fourth_is_signed = least[3] < -1.01;
+  return sample[0][0] > kEpoch ||
+         (has_fractions(sample[3]) && rises + is_thin + is_no_map + fourth_is_signed >= 2);
+}
+
+bool starts_with_number_or_time(const std::vector<Column>& sample) {
+  if (sample.empty() || sample[0].size() < 3) return false;
+  return starts_rising_evenly(sample) || starts_with_indices(sample) || starts_with_time(sample);
+}
+
+/// Three columns without names whose length is 1, or 0 where a point has no normal. Whole numbers
+/// may also be flags, so they count only where normals are usual, and if written with decimals.
+std::optional<Axes> unnamed_normals(const TextLayout& layout, const Split& row,
+                                    const std::vector<Column>& sample) {
+  std::optional<Axes> normals;
+  int best = 0;
+  for (std::size_t at = 3; at + 3 <= sample.size(); ++at) {
+    const Column* part = &sample[at];
+    int units = 0, others = 0;
+    for (std::size_t index = 0; index < part->size(); ++index) {
+      const double length = std::hypot(part[0][index], part[1][index], part[2][index]);
+      if (length > 0) ++(std::abs(length - 1) < 0.01 ? units : others);
+    }
+    const bool is_free = std::all_of(&layout.names[at], &layout.names[at] + 3,
+                                     [](const std::string& name) { return name.empty(); });
+    const bool is_usual =
+        at % 3 == 0 && row.cells[at].find_first_of(".,") != std::string_view::npos;
+    const int signs = 2 * std::count_if(part, part + 3, has_fractions) + (is_usual ? 1 : 0);
+    if (!is_free || units <= 9 * others || signs <= best) continue;
+    best = signs;
+    normals = {at, at + 1, at + 2};
+  }
+  return normals;
 }
 
 /// A comment need not name every column, and may only mention the axes.
 void fit_to_row(Header& header, const Split& row, const Lines& lines) {
   // pandas and R give their row index no name, which spaces cannot show.
   if (header.names.size() + 1 == row.cells.size() && !header.in_comment &&
-      starts_with_number_or_time(lines, row.delimiter)) {
+      starts_with_number_or_time(sample_columns(lines, row))) {
     header.names.emplace(header.names.begin());
     for (std::size_t& axis : header.axes) ++axis;
   }
@@ -210,12 +331,15 @@ void name_columns(TextLayout& layout) {
     std::replace_if(name.begin(), name.end(), [](unsigned char c) { return c <= ' '; }, '_');
     if (name.empty()) name = fmt::format("column_{}", column + 1);
   }
-  for (int axis = 0; axis < 3; ++axis) layout.names[layout.axes[axis]] = "xyz"[axis];
 }
 
 TextLayout layout_from(const Lines& lines, const Split& row, std::optional<Header> header,
                        const Words& above, const std::optional<Axes>& given) {
   TextLayout layout{lines, row.delimiter, Names(row.cells.size())};
+  if (!header && !given) header = numbered_header(above, row.cells.size());
+  for (auto line = above.begin(); !header && !given && line != above.end(); ++line) {
+    header = header_in_brackets(*line, row.cells.size());
+  }
   if (header) {
     fit_to_row(*header, row, lines);
     if (row.numbers < 3) layout.delimiter = header->delimiter;
@@ -225,6 +349,8 @@ TextLayout layout_from(const Lines& lines, const Split& row, std::optional<Heade
     if (row.cells.size() < 3) refuse("its rows have fewer than the three columns x, y and z");
     require_no_column_numbers(row, lines);
   }
+  const bool has_unnamed = layout.names.size() == row.cells.size() && layout.names.back().empty();
+  const auto sample = has_unnamed ? sample_columns(lines, row) : std::vector<Column>();
   if (given) {
     if (*std::max_element(given->begin(), given->end()) >= layout.names.size()) {
       refuse("--columns names a column past its {}", layout.names.size());
@@ -234,12 +360,14 @@ TextLayout layout_from(const Lines& lines, const Split& row, std::optional<Heade
     layout.axes = *given;
   } else if (!header) {
     for (const auto& line : above) require_no_other_names(line, row, &line == &above.back());
-    if (starts_with_number_or_time(lines, row.delimiter)) {
+    if (starts_with_number_or_time(sample)) {
       refuse("its first column may be a point's number or time; {}", kCure);
     }
   }
   if (layout.names.size() > kMaxValues) refuse("it has more than {} columns", kMaxValues);
-  layout.normals = header || given ? normals_among(layout.names) : unnamed_normals(row);
+  layout.normals = normals_among(layout.names);
+  for (int axis = 0; axis < 3; ++axis) layout.names[layout.axes[axis]] = "xyz"[axis];
+  if (!layout.normals) layout.normals = unnamed_normals(layout, row, sample);
   name_columns(layout);
   for (int axis = 0; axis < 3 && layout.normals; ++axis)
     layout.names[(*layout.normals)[axis]] = fmt::format("normal_{}", "xyz"[axis]);

@@ -25,8 +25,8 @@ struct TextLayout {
   std::uint64_t promised = 0;  ///< By a line that counts the points
 };
 
-/// Looks at the first row of numbers and the lines above it. Throws the cause if they leave any
-/// doubt which columns are x, y and z, unless those are `given`.
+/// Looks at the lines above the rows, and at a sample of the rows. Throws the cause if they leave
+/// any doubt which columns are x, y and z, unless those are `given`.
 TextLayout find_layout(std::string_view text, const std::optional<Axes>& given);
 
 }  // namespace voxpix::datasets
