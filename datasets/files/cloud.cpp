@@ -96,13 +96,14 @@ Cloud read_cloud(const std::filesystem::path& path, const CloudOptions& options)
 void write_moved_cloud(const std::filesystem::path& input, const Pose& pose,
                        const std::filesystem::path& output, const CloudOptions& options) {
   CloudTable table = read_table(input, options);
-  table.widen_for(pose);
-  table.turn_normals(pose);
-  table.move_points([&](const Position& position) {
+  const auto move = [&](const Position& position) {
     if (is_no_return(position)) return position;
     const Eigen::Vector3d moved = pose * Eigen::Vector3d(position.data());
     return Position{moved.x(), moved.y(), moved.z()};
-  });
+  };
+  table.widen_for(move);
+  table.turn_normals(pose);
+  table.move_points(move);
   write_table(output, table, options.bin_floats);
 }
 

@@ -51,16 +51,14 @@ std::optional<Axes> normals_of(const std::vector<Field>& fields) {
   return normals_among(names);
 }
 
-void CloudTable::widen_for(const Pose& pose) {
-  constexpr double kFar = 2048;  // past which a float rounds by more than 0.1 mm
-  double before = 0, after = 0;
-  for (std::size_t index = 0; index < size(); ++index) {
-    const Eigen::Vector3d old(position(index).data());
-    if (!old.allFinite()) continue;
-    before = std::max(before, old.lpNorm<Eigen::Infinity>());
-    after = std::max(after, (pose * old).lpNorm<Eigen::Infinity>());
+void CloudTable::widen_for(const std::function<Position(const Position&)>& move) {
+  constexpr double kStray = 1e12;  // a driver's mark for no return, such as FLT_MAX
+  bool fits = true;
+  for (std::size_t index = 0; fits && index < size(); ++index) {
+    const Position old = position(index);
+    fits = !(Eigen::Vector3d(old.data()).norm() < kStray) || fits_floats(move(old));
   }
-  if (after <= std::max(kFar, 2 * before)) return;
+  if (fits) return;
   for (const std::size_t which : axes) {
     if (!fields[which].type.is<double>()) widen_to_double(which);
   }

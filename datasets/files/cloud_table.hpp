@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,15 @@ using Position = std::array<double, 3>;
 
 inline bool is_finite(const Position& position) {
   return std::isfinite(position[0]) && std::isfinite(position[1]) && std::isfinite(position[2]);
+}
+
+/// Whether a float holds a length to 0.1 mm.
+inline bool fits_a_float(double metres) {
+  return !std::isfinite(metres) || std::abs(metres - static_cast<float>(metres)) <= 1e-4;
+}
+
+inline bool fits_floats(const Position& position) {
+  return fits_a_float(position[0]) && fits_a_float(position[1]) && fits_a_float(position[2]);
 }
 
 struct Field {
@@ -75,9 +85,8 @@ struct CloudTable {
   /// The fields as formats other than PCD have them: no padding, and colours unpacked.
   std::vector<Field> plain_fields() const;
 
-  /// Makes the coordinates doubles if `pose` takes them so far out that floats would lose
-  /// precision.
-  void widen_for(const Pose& pose);
+  /// Makes the coordinates doubles if floats would round a position that `move` gives.
+  void widen_for(const std::function<Position(const Position&)>& move);
   void turn_normals(const Pose& pose);
 
   /// Replaces each finite position by `move(position)`, in order, and returns how many. Integer

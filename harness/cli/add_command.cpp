@@ -35,7 +35,7 @@ std::array<float, 4> as_floats(const Position& position) {
   return floats;
 }
 
-/// These two return the number of points moved.
+/// Returns the number of points moved.
 std::size_t add_in_floats(CloudTable& table, const Position& offset,
                           const harness::Variant& variant, const Execution& execution) {
   using namespace harness;
@@ -55,12 +55,6 @@ std::size_t add_in_floats(CloudTable& table, const Position& offset,
   });
 }
 
-std::size_t add_in_doubles(CloudTable& table, const Position& offset) {
-  return table.move_points([&](const Position& position) {
-    return Position{position[0] + offset[0], position[1] + offset[1], position[2] + offset[2]};
-  });
-}
-
 }  // namespace
 
 ExitStatus run_add(const AddOptions& options) {
@@ -69,13 +63,17 @@ ExitStatus run_add(const AddOptions& options) {
   if (!options.overwrite_input) datasets::refuse_overwriting(options.output, {options.cloud});
   datasets::check_cloud_output(options.output, options.cloud);
   CloudTable table = datasets::read_table(options.cloud, options.reading);
-  table.widen_for(Pose(Eigen::Translation3d(offset[0], offset[1], offset[2])));
+  const auto add = [&](const Position& position) {
+    return Position{position[0] + offset[0], position[1] + offset[1], position[2] + offset[2]};
+  };
+  table.widen_for(add);
 
-  // The variants compute in floats, which would cost any other coordinates their precision.
+  // The variants compute in floats, which would round any other coordinates, or a long offset.
   const auto is_float = [&](std::size_t field) { return table.fields[field].type.is<float>(); };
-  const bool floats = std::all_of(table.axes.begin(), table.axes.end(), is_float);
-  const std::size_t moved = floats ? add_in_floats(table, offset, variant, options.execution)
-                                   : add_in_doubles(table, offset);
+  const bool floats =
+      std::all_of(table.axes.begin(), table.axes.end(), is_float) && datasets::fits_floats(offset);
+  const std::size_t moved =
+      floats ? add_in_floats(table, offset, variant, options.execution) : table.move_points(add);
   datasets::write_table(options.output, table, options.reading.bin_floats);
 
   if (options.json) {

@@ -25,6 +25,12 @@ def test_it_keeps_the_other_fields_and_the_shape(variant, answer):
     np.testing.assert_array_equal(points["xyz"], [[3, 5, 7], [np.nan] * 3, [1, 3, 4.5], [2, 3, 4]])
 
 
+def test_a_long_offset_is_not_rounded_to_a_float(answer):
+    np.array([5400000.5, 2, 3, 0], "f4").tofile("in.bin")
+    answer("add", "in.bin", "-o", "out.bin", "--offset=-5400000.2,0,0")
+    np.testing.assert_allclose(np.fromfile("out.bin", "f4"), [0.3, 2, 3, 0], atol=1e-6)
+
+
 def test_text_keeps_its_layout_and_its_precision(answer):
     Path("in.csv").write_text('name;X;Y;Z\n"a;b";600000,125;5400000,5;1\n')
     answer("add", "in.csv", "-o", "out.csv", "--offset", "-0.25,1,0")

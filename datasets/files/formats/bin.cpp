@@ -66,10 +66,21 @@ double contrast_of_columns(const std::vector<double>& ranks, std::size_t floats)
   return 12 * variance;
 }
 
+/// In rows of `floats`, how closely the second four follow the first four along any axis, up to 1.
+double likeness_of_neighbours(const std::vector<double>& ranks, int floats) {
+  const Eigen::Map<const Eigen::MatrixXd> points(ranks.data(), floats, ranks.size() / floats);
+  const auto varied = [&](int row) -> Eigen::VectorXd {
+    return (points.row(row).array() - points.row(row).mean()).matrix().normalized();
+  };
+  const auto along = [&](int axis) { return varied(axis).dot(varied(4 + axis)); };
+  return std::max({along(0), along(1), along(2)});
+}
+
 /// A scan's columns differ in their sign or size, in whatever order its points come. Read at
 /// another stride, each is the same mixture.
 void require_kitti_stride(const std::string& sample, std::uint64_t file_bytes) {
   constexpr std::size_t kMinValues = 400;  // so that chance gives far less than kPlain
+  constexpr int kMaxFloats = 64;
   constexpr double kPlain = 0.05;
   std::vector<float> values(sample.size() / sizeof(float));
   if (values.size() < kMinValues) return;
@@ -81,17 +92,28 @@ void require_kitti_stride(const std::string& sample, std::uint64_t file_bytes) {
   const auto contrast = [&](std::size_t floats) {
     return (contrast_of_columns(by_value, floats) + contrast_of_columns(by_size, floats)) / 2;
   };
-  int likeliest = kKittiFloats;
-  for (const int other : {3, 5, 6, 7, 8, 9, 10}) {
-    // Eight may also be two points, of a lidar whose beams take turns.
-    if (file_bytes % (other * sizeof(float)) == 0 &&
-        contrast(other) > 1.15 * contrast(likeliest) + (other == 8 ? 3 : 1) * kPlain) {
+  const double of_kitti = contrast(kKittiFloats);
+  int likeliest = 0;
+  double best = 0;
+  for (int other = 3; other <= std::min<int>(kMaxFloats, values.size() / 40); ++other) {
+    if (other == kKittiFloats || file_bytes % (other * sizeof(float)) != 0) continue;
+    double margin = kPlain;
+    if (other % kKittiFloats == 0) {
+      // These may also be several points: of a grid, or of a lidar whose beams take turns.
+      const double likeness = likeness_of_neighbours(by_value, other);
+      if (likeness > 0.9999) continue;
+      margin = likeness > 0.5 ? 3 * kPlain * other / 8 : 2.0 * other / values.size();
+    }
+    const double own = contrast(other);
+    // The period of a grid's points shows more at a multiple of four floats, and a point's own does
+    // not.
+    if (own > std::max(1.15 * of_kitti + margin, 1.1 * best + kPlain) &&
+        own > 0.7 * contrast(kKittiFloats * other)) {
       likeliest = other;
+      best = own;
     }
   }
-  // The period of a grid's points shows more at a multiple of four floats, and a point's own does
-  // not.
-  if (likeliest != kKittiFloats && contrast(likeliest) > 0.7 * contrast(kKittiFloats * likeliest)) {
+  if (likeliest != 0) {
     refuse("it looks like {} floats a point, not KITTI's 4; say which with --bin-floats",
            likeliest);
   }
@@ -137,13 +159,17 @@ void write_bin(std::ostream& file, const CloudTable& table, int floats) {
     refuse("a point has {0} values, not {1}; write a .pcd, or pass --bin-floats {0}", values.size(),
            row.size());
   }
+  std::vector<bool> is_fine(values.size());
+  std::transform(values.begin(), values.end(), is_fine.begin(),
+                 [](const Field& field) { return is_time_or_degrees(field.name); });
   for (std::size_t index = 0; index < table.size(); ++index) {
     for (std::size_t column = 0; column < values.size(); ++column) {
       const Field& field = values[column];
       const char* from = table.point(index) + field.offset;
       const double value = load_double(from, field.type);
       row[column] = field.type.is<float>() ? load<float>(from) : static_cast<float>(value);
-      if (std::abs(row[column] - value) > kMaxRounding) {
+      if (is_fine[column] ? !float_keeps_digits(value)
+                          : std::abs(row[column] - value) > kMaxRounding) {
         refuse("its floats cannot hold {} of field {}; write a .pcd", value, excerpt(field.name));
       }
     }

@@ -33,4 +33,7 @@ CloudTable with_text_columns(const CloudTable& table);
 /// follow it, find the fields in a PCD or else a PLY file.
 CloudTable with_usual_fields(const CloudTable& table, bool for_pcd);
 
+/// Whether a float would be printed as the same number. This suits a value of any unit.
+bool float_keeps_digits(double value);
+
 }  // namespace voxpix::datasets

@@ -14,12 +14,9 @@ bool holds_for_all(const CloudTable& table, const Field& field, Test test) {
   return true;
 }
 
-/// PCL before 1.15 loads doubles as zeros, so they stay only where a float would lose 0.1 mm.
-bool fits_a_float(const CloudTable& table, const Field& field) {
-  return field.type.is<double>() && field.count == 1 &&
-         holds_for_all(table, field, [](double value) {
-           return !std::isfinite(value) || std::abs(value - static_cast<float>(value)) <= 1e-4;
-         });
+/// PCL before 1.15 loads doubles as zeros, so they stay only where a float fails the test.
+bool narrows(const CloudTable& table, const Field& field, bool (*test)(double) = fits_a_float) {
+  return field.type.is<double>() && field.count == 1 && holds_for_all(table, field, test);
 }
 
 /// Blue, green, red and perhaps alpha, if they are bytes; or else nothing.
@@ -41,6 +38,13 @@ std::vector<Field> colour_of(const CloudTable& table, const std::vector<Field>& 
 
 }  // namespace
 
+bool float_keeps_digits(double value) {
+  constexpr double kNegligible = 1e-8;  // 10 ns, or 1 mm of latitude
+  const auto narrow = static_cast<float>(value);
+  return !(std::abs(value - narrow) > kNegligible) ||
+         (fits_a_float(value) && parse_number<double>(fmt::format("{}", narrow)) == value);
+}
+
 CloudTable with_usual_fields(const CloudTable& table, bool for_pcd) {
   constexpr auto kByte = ScalarType::of<std::uint8_t>();
   std::vector<Field> fields = table.plain_fields();
@@ -54,8 +58,8 @@ CloudTable with_usual_fields(const CloudTable& table, bool for_pcd) {
     for (int axis = 0; axis < 3; ++axis)
       fields[(*normals)[axis]].name = std::string(for_pcd ? "normal_" : "n") + "xyz"[axis];
   }
-  const bool axes_fit = fits_a_float(table, table.axis(0)) && fits_a_float(table, table.axis(1)) &&
-                        fits_a_float(table, table.axis(2));
+  const bool axes_fit = narrows(table, table.axis(0)) && narrows(table, table.axis(1)) &&
+                        narrows(table, table.axis(2));
 
   CloudTable usual;
   usual.height = table.height;
@@ -68,8 +72,9 @@ CloudTable with_usual_fields(const CloudTable& table, bool for_pcd) {
       field.name = "xyz"[axis];
       is_axis = true;
     }
-    const bool narrows = is_axis ? axes_fit : fits_a_float(table, field);
-    usual.add_field(field.name, narrows ? ScalarType::of<float>() : field.type, field.count);
+    const auto test = is_float_in_pcl(field.name) ? fits_a_float : float_keeps_digits;
+    const bool narrow = is_axis ? axes_fit : narrows(table, field, test);
+    usual.add_field(field.name, narrow ? ScalarType::of<float>() : field.type, field.count);
     copies.emplace_back(field, usual.fields.back());
   }
   // A PCD packs the channels, blue first, into a field that it calls a float unless it has alpha.
