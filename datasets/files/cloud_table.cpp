@@ -52,13 +52,21 @@ std::optional<Axes> normals_of(const std::vector<Field>& fields) {
 }
 
 void CloudTable::widen_for(const std::function<Position(const Position&)>& move) {
-  constexpr double kStray = 1e12;  // a driver's mark for no return, such as FLT_MAX
+  constexpr double kStray = 1e12;     // a driver's mark for no return, such as FLT_MAX
+  constexpr double kMaxScan = 250e3;  // a lidar's range in millimetres, and less than UTM's figures
   bool fits = true;
-  for (std::size_t index = 0; fits && index < size(); ++index) {
+  double before = 0, after = 0;
+  for (std::size_t index = 0; index < size(); ++index) {
     const Position old = position(index);
-    fits = !(Eigen::Vector3d(old.data()).norm() < kStray) || fits_floats(move(old));
+    const double distance = Eigen::Vector3d(old.data()).norm();
+    if (!(distance < kStray)) continue;
+    const Position moved = move(old);
+    fits = fits && fits_floats(moved);
+    before = std::max(before, distance);
+    after = std::max(after, Eigen::Vector3d(moved.data()).norm());
   }
-  if (fits) return;
+  // A scan that stays about where it was is rounded no more than it was already.
+  if (fits || after <= std::min(2 * before, kMaxScan)) return;
   for (const std::size_t which : axes) {
     if (!fields[which].type.is<double>()) widen_to_double(which);
   }

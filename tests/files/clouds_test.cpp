@@ -173,6 +173,9 @@ TEST_F(Clouds, FloatsBecomeDoublesOnlyIfTheMoveWouldRoundThem) {
   EXPECT_EQ(moved(far, by(0.2)).position(0)[0], 5400000.5 + 0.2);
   EXPECT_EQ(moved(far, by(2)).stride, 12);
   EXPECT_EQ(moved(far, by(-5400000.2)).stride, 12);
+
+  const fs::path millimetres = floats({{45000.5F, 2, 3}, {100, 0, 0}});
+  EXPECT_EQ(moved(millimetres, by(5000.123)).stride, 12);
 }
 
 TEST_F(Clouds, ColumnsThatAreNoLengthsKeepTheirDigits) {
