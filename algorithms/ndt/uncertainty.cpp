@@ -93,7 +93,7 @@ void Uncertainty::find_unfaced_directions(const Planes& planes) {
   least_faced_ = solver.eigenvectors();
   if (planes.weight > 0) facing_ = solver.eigenvalues()[0] / planes.weight;
   for (int index = 0; index < 3 && solver.eigenvalues()[index] <= planes.weight; ++index) {
-    add_weak((Vector6() << solver.eigenvectors().col(index), 0, 0, 0).finished());
+    add_weak(least_faced(index));
   }
 }
 

@@ -23,7 +23,10 @@ class Uncertainty {
 
   /// How well surfaces face the direction that they face least. Under 1 it is weak.
   double facing() const { return facing_; }
-  Vector6 least_faced() const { return (Vector6() << least_faced_.col(0), 0, 0, 0).finished(); }
+  /// That direction, or with a higher `index` the next.
+  Vector6 least_faced(int index = 0) const {
+    return (Vector6() << least_faced_.col(index), 0, 0, 0).finished();
+  }
   /// The pose, moved by `distance` voxels along that direction, or along the next with `index` 1.
   Pose along_least_faced(Pose pose, int index, double distance) const {
     return pose.pretranslate(distance * size_ * least_faced_.col(index));

@@ -201,11 +201,13 @@ class Drive {
     const bool is_followed = 2 * placed_ > scans_.size();
     if (!is_followed && statuses_.count(ndt::Status::no_valid_voxel) != 0)
       std::cerr << "voxpix: " << kTooFewVoxels << '\n';
-    if (barely_fitting_ > 0) {
+    const std::size_t barely_fitting =
+        statuses_[ndt::Status::converged] + statuses_[ndt::Status::degenerate] - placed_;
+    if (barely_fitting > 0) {
       std::cerr << fmt::format(
           "voxpix: in {} of the degenerate scans little but the ground fits, so they are not "
           "placed\n",
-          barely_fitting_);
+          barely_fitting);
     }
     if (best_.map) {
       write_map();
@@ -233,8 +235,6 @@ class Drive {
       ++placed_;
       ++present_.placed;
       search_radius_.reset();
-    } else if (result.status == ndt::Status::degenerate) {
-      ++barely_fitting_;
     }
     if (present_.placed >= best_.placed) best_ = present_;
   }
@@ -285,7 +285,7 @@ class Drive {
   std::optional<double> search_radius_ = options_.search_radius;
   Places path_;
   std::map<ndt::Status, std::size_t> statuses_;
-  std::size_t placed_ = 0, barely_fitting_ = 0;
+  std::size_t placed_ = 0;
   Stretch present_, best_;
   bool has_failed_ = false;
 };

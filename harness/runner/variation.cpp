@@ -3,6 +3,7 @@
 #include <numeric>
 #include <thread>
 
+#include "cpu/threads.hpp"
 #include "runner/machine/cpu.hpp"
 #include "runner/motion.hpp"
 
@@ -21,8 +22,10 @@ std::uint64_t in_shares(std::size_t count, std::size_t bytes, Owner owner, const
   std::vector<std::uint64_t> sums(shares);
   std::vector<std::thread> threads(shares);
   for (std::size_t share = 0; share < shares; ++share) {
-    threads[share] = std::thread(
-        [&, share] { sums[share] = work(count * share / shares, count * (share + 1) / shares); });
+    threads[share] = std::thread([&, share] {
+      const auto [first, end] = voxpix::detail::share_of(count, share, shares);
+      sums[share] = work(first, end);
+    });
   }
   for (std::thread& thread : threads) thread.join();
   return std::accumulate(sums.begin(), sums.end(), std::uint64_t{0});
