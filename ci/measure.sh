@@ -28,7 +28,9 @@ fi
 for step in $steps; do
   [[ " $all_steps " == *" $step "* ]] || refuse "STEPS has $step, which is none of: $all_steps"
 done
-"$program" sweep "$sweep" --dry-run "$@" >/dev/null
+listed=$("$program" sweep "$sweep" --list-plugins "$@")
+mapfile -t plugins < <(printf %s "$listed")
+plugins=("${plugins[@]/#/--plugin=}")
 
 wanted() { [[ " $steps " == *" $1 "* ]]; }
 is_complete() {
@@ -36,31 +38,33 @@ is_complete() {
 }
 unfinished=.unfinished-flags # holds the flags of a run that we named, until its steps are done
 flags=$(sed -E 's/--max-minutes[= ][^ ]*//; s/ //g' <<<"$*")
-is_taken() { # by a finished run, or by one with other flags
-  if [[ -f $1/$unfinished ]]; then [[ $(<"$1/$unfinished") != "$flags" ]]; else [[ -f $1/run.json ]]; fi
+is_taken() { # by a finished run, by one with other flags, or by one whose inputs or code have changed
+  local folder=$1 status=0
+  shift
+  [[ -f $folder/$unfinished ]] || { [[ -f $folder/run.json ]]; return; }
+  [[ $(<"$folder/$unfinished") == "$flags" ]] || return 0
+  "$program" sweep "$sweep" --dry-run -o "$folder" "$@" &>/dev/null || status=$?
+  ((status == 1)) || return 1
+  echo "measure: a plug-in, a package or an input has changed since $folder was stopped, so a new run starts" >&2
+  rm "$folder/$unfinished"
 }
 take_folder() {
   RUN=$stem-$number
   mkdir -p "$(dirname "$RUN")"
   ln -sfn -- "$(basename "$RUN")" "$(dirname "$RUN")/latest"
 }
-take_next_free_folder() {
-  while ((++number)) && is_taken "$stem-$number"; do :; done
-  take_folder
-  resumes=$([[ ! -d $RUN ]] || echo yes)
-  mkdir -p "$RUN"
-  echo "$flags" >"$RUN/$unfinished"
-}
 
 # Without RUN: this program's unfinished run of this sweep, or else a new folder. Steps that do not
 # sweep take its last run.
-resumes=
 if [[ -z ${RUN:-} ]]; then
   key=$(cat "$program" "$sweep" "$sweeps"/*.json "$sweeps"/*/*.json 2>/dev/null | sha256sum || true)
   stem=${RESULTS:-$root/results}/$(basename "$sweep" .json)-${key:0:8}
   number=0
   if wanted sweep; then
-    take_next_free_folder
+    while ((++number)) && is_taken "$stem-$number" "$@"; do :; done
+    take_folder
+    mkdir -p "$RUN"
+    echo "$flags" >"$RUN/$unfinished"
   else
     while ((++number)) && [[ -d $stem-$((number + 1)) ]]; do :; done
     ! wanted report || [[ -d $stem-$number ]] || refuse "there is no run to report on; add sweep to STEPS"
@@ -68,46 +72,24 @@ if [[ -z ${RUN:-} ]]; then
   fi
 fi
 
-# Only the sweep knows whether a plug-in, a package or an input has changed since it was stopped.
-# If it refuses the folder that we chose, the status is 100.
-call_program() {
-  if [[ $1 == sweep && -n $resumes ]]; then
-    { "$program" "$@" 2>&1 >&3 | sed -u '/; name another folder$/{s//, so a new run starts/;q100}' >&2; } 3>&1
-  else
-    "$program" "$@"
-  fi
-}
-
 # Status 1 is a finding, which belongs in the report, and 3 means that this machine cannot do it.
 failed=()
 run_step() {
   local status=0
   echo "== voxpix $*"
-  call_program "$@" || status=$?
+  "$program" "$@" || status=$?
   case $status in
     0) ;;
     1) failed+=("$1") ;;
     3) if [[ -n ${REQUIRE_GPU:-} ]]; then failed+=("$1"); else echo "measure: $1 is left out"; fi ;;
-    100) return 1 ;;
     *) exit "$status" ;;
   esac
 }
 
-listed=$("$root/ci/python.sh" "$root/ci/sweep_plugins.py" "$sweep")
-mapfile -t plugins < <(printf %s "$listed")
-previous=
-for word; do
-  if [[ $previous == --plugin || $word == --plugin=* ]]; then plugins+=(--plugin "${word#--plugin=}"); fi
-  previous=$word
-done
-
 run_step doctor
 if wanted check; then run_step check --variant '*' "${plugins[@]}"; fi
 if wanted sweep; then
-  until run_step sweep "$sweep" -o "$RUN" "$@"; do
-    rm "$RUN/$unfinished"
-    take_next_free_folder
-  done
+  run_step sweep "$sweep" -o "$RUN" "$@"
   if ! is_complete "$RUN"; then
     echo "measure: $RUN is unfinished; the same command resumes it"
     steps=

@@ -124,6 +124,7 @@ struct SweepOptions : RunOptions {
   std::string shard = "0/1";
   double max_minutes = INFINITY;
   bool dry_run = false;
+  bool lists_plugins = false;
 };
 
 struct SanitizeOptions : RunOptions {

@@ -282,7 +282,9 @@ void declare_sweep(CLI::App& app, Command& chosen) {
   sweep->add_option("--max-minutes", options->max_minutes, "Start no further input after this")
       ->check(within(0.0, 1e6));
   sweep->add_option("--shard", options->shard, "I/N: every Nth input, from the Ith (0 to N-1)");
-  sweep->add_flag("--dry-run", options->dry_run, "Check the file and list its points");
+  sweep->add_flag("--dry-run", options->dry_run,
+                  "Check the file and any run folder, and list the points");
+  sweep->add_flag("--list-plugins", options->lists_plugins, "Only print its plug-ins' paths");
 
   const auto [summarise, run] =
       declare_command(app, chosen, "summarise",

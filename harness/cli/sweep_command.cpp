@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <set>
 
 #include <voxpix/error.hpp>
 
@@ -35,15 +36,36 @@ void print_points(const std::vector<harness::Input>& inputs) {
   std::printf("inputs: %zu, points: %zu\n", inputs.size(), points);
 }
 
+void print_plugins(const harness::Plan& plan) {
+  std::set<std::string> files;
+  for (const harness::Variant* variant : harness::variants_of(plan)) {
+    if (variant->role == harness::Role::plugin) files.insert(variant->plugin->path);
+  }
+  for (const std::string& file : files) std::printf("%s\n", file.c_str());
+}
+
+ExitStatus run_dry(const harness::Plan& plan, const harness::Shard& shard,
+                   const std::string& folder) {
+  print_points(shard.inputs_of(plan));
+  try {
+    if (!folder.empty()) harness::check_resumable(plan, shard, folder);
+  } catch (const harness::ForeignResults& refusal) {
+    std::fprintf(stderr, "voxpix: %s\n", refusal.what());
+    return ExitStatus::negative;
+  }
+  return ExitStatus::success;
+}
+
 }  // namespace
 
 ExitStatus run_sweep(const SweepOptions& options) {
   const harness::Shard shard = read_shard(options.shard);
   const auto plan = harness::read_plan(options.sweep_file, options.selection, options.overrides);
-  if (options.dry_run) {
-    print_points(shard.inputs_of(plan));
+  if (options.lists_plugins) {
+    print_plugins(plan);
     return ExitStatus::success;
   }
+  if (options.dry_run) return run_dry(plan, shard, options.folder);
   if (options.folder.empty()) throw InvalidArgument("name the run folder with -o");
   harness::gpu::leave_to_children();
   const std::size_t left = harness::run_sweep(plan, shard, options.folder, options.max_minutes);

@@ -86,6 +86,8 @@ def test_a_shard_takes_its_inputs_and_no_other_run_overwrites_it(
 
     assert "another sweep, selection or shard" in refused(*whole)
     assert "another sweep, selection or shard" in refused(*command, "--repeats", 2)
+    dry = [voxpix(*each, "--dry-run") for each in (whole, command)]
+    assert [each.returncode for each in dry] == [1, 0] and "another sweep" in dry[0].stderr
     other_build = shutil.copy(program, tmp_path / "other")
     with other_build.open("ab") as file:
         file.write(b"\0")

@@ -1,5 +1,7 @@
 #include "measure/plan/plan.hpp"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "problems/hash.hpp"
@@ -48,6 +50,17 @@ std::uint64_t hash_of(const Input& input, std::uint64_t seed) {
 }  // namespace
 
 std::string digest_of(const Input& input) { return hash_text(hash_of(input, 0)); }
+
+std::vector<const Variant*> variants_of(const Plan& plan) {
+  std::vector<const Variant*> variants;
+  std::set<const Variant*> seen;
+  for (const Input& input : plan.inputs) {
+    for (const Configuration& each : input.of->configurations) {
+      if (seen.insert(each.variant).second) variants.push_back(each.variant);
+    }
+  }
+  return variants;
+}
 
 std::string id_of(const Plan& plan) {
   std::uint64_t hash = 0;

@@ -65,6 +65,9 @@ struct Overrides {
 /// Throws InvalidArgument, naming the place and the choices, for anything amiss.
 Plan read_plan(const std::string& file, const Selection& selection, const Overrides& = {});
 
+/// Each once, in the order in which the plan first names them.
+std::vector<const Variant*> variants_of(const Plan& plan);
+
 /// Equal for plans that measure the same things in the same way.
 std::string id_of(const Plan& plan);
 

@@ -5,12 +5,11 @@
 #include <filesystem>
 #include <map>
 
-#include <voxpix/error.hpp>
-
 #include "device/runtime.hpp"
 #include "files/image.hpp"
 #include "files/input_file.hpp"
 #include "measure/records/build_facts.hpp"
+#include "measure/records/run_folder.hpp"
 #include "problems/hash.hpp"
 #include "runner/machine/ceilings.hpp"
 #include "runner/machine/cpu.hpp"
@@ -94,9 +93,9 @@ Json describe_plugin(const PluginFile& file) {
 void refuse_changed_plugin(const Json& document, const std::string& folder, const std::string& name,
                            const Json& plugin) {
   if (document.value("plugins", Json::object()).value(name, plugin) == plugin) return;
-  throw InvalidArgument(
-      folder + ": the plug-in " + name +
-      ", or a package that it imports, has changed since it ran there; name another folder");
+  throw ForeignResults(
+      folder,
+      "the plug-in " + name + ", or a package that it imports, has changed since it ran there");
 }
 
 Json describe_host() {

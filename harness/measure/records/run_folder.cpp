@@ -6,8 +6,6 @@
 
 #include <filesystem>
 
-#include <voxpix/error.hpp>
-
 #include "measure/records/provenance.hpp"
 #include "measure/records/summary.hpp"
 
@@ -69,12 +67,12 @@ bool RunFolder::has_results() const {
 void RunFolder::refuse_foreign(const std::string& kind) const {
   Json document = open(kind);
   if (document["build"]["id"] != this_build()["id"]) {
-    throw InvalidArgument(path_ + ": it holds results of another build; name another folder");
+    throw ForeignResults(path_, "it holds results of another build");
   }
   for (const auto& fact : this_machine().items()) {
     if (document["machine"][fact.key()] == fact.value()) continue;
-    throw InvalidArgument(path_ + ": it holds results of another kind of machine, whose " +
-                          fact.key() + " differs; name another folder");
+    throw ForeignResults(
+        path_, "it holds results of another kind of machine, whose " + fact.key() + " differs");
   }
 }
 

@@ -4,12 +4,21 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <voxpix/error.hpp>
+
 namespace voxpix::harness {
+
+/// A run folder holds results to which this command's cannot be added.
+class ForeignResults : public InvalidArgument {
+ public:
+  ForeignResults(const std::string& folder, const std::string& why)
+      : InvalidArgument(folder + ": " + why + "; name another folder") {}
+};
 
 /// A run folder, made if need be and locked against other writers while this object lives.
 class RunFolder {
  public:
-  /// Throws InvalidArgument if it is in use, or another build or kind of machine wrote there.
+  /// Throws if it is in use, and ForeignResults if another build or kind of machine wrote there.
   explicit RunFolder(std::string path);
   RunFolder(const RunFolder&) = delete;
   RunFolder& operator=(const RunFolder&) = delete;

@@ -4,8 +4,6 @@
 #include <filesystem>
 #include <set>
 
-#include <voxpix/error.hpp>
-
 #include "measure/records/provenance.hpp"
 #include "measure/records/record.hpp"
 
@@ -14,11 +12,8 @@ namespace {
 
 Json describe_plugins(const Plan& plan) {
   Json plugins = Json::object();
-  for (const Input& input : plan.inputs) {
-    for (const Configuration& configuration : input.of->configurations) {
-      const Variant& variant = *configuration.variant;
-      if (variant.plugin) plugins[variant.name] = describe_plugin(*variant.plugin);
-    }
+  for (const Variant* variant : variants_of(plan)) {
+    if (variant->plugin) plugins[variant->name] = describe_plugin(*variant->plugin);
   }
   return plugins;
 }
@@ -58,10 +53,8 @@ Json open_run(const RunFolder& folder, const Plan& plan, const Shard& shard) {
                 {"plugins", plugins}});
   } else if (run["sweep"]["id"] != sweep["id"] || run["shard"] != part) {
     if (run["shard"] != part || !can_continue(folder, run, shard.inputs_of(plan))) {
-      throw InvalidArgument(folder.path() +
-                            ": it holds another sweep, selection or shard; name another folder");
+      throw ForeignResults(folder.path(), "it holds another sweep, selection or shard");
     }
-    std::filesystem::remove(folder.file("partial.json"));
     run.update({{"sweep", sweep}, {"plugins", plugins}});
   }
   return run;
@@ -96,8 +89,8 @@ std::vector<Input> unfinished(const RunFolder& folder, const std::vector<Input>&
     if (record["input"].is_null()) {
       left.push_back(input);
     } else if (record["input"].value("files", Json::object()) != hash_own_files(input)) {
-      throw InvalidArgument(folder.path() + ": a file of " + text_of(input) +
-                            " has changed since it was measured; name another folder");
+      throw ForeignResults(folder.path(),
+                           "a file of " + text_of(input) + " has changed since it was measured");
     }
   }
   return left;
@@ -127,12 +120,22 @@ void print_results(const Input& input, const Json& record) {
 
 }  // namespace
 
+void check_resumable(const Plan& plan, const Shard& shard, const std::string& folder_path) {
+  if (!std::filesystem::exists(folder_path)) return;
+  const RunFolder folder(folder_path);
+  open_run(folder, plan, shard);
+  unfinished(folder, shard.inputs_of(plan));
+}
+
 std::size_t run_sweep(const Plan& plan, const Shard& shard, const std::string& folder_path,
                       double max_minutes) {
   const Stopwatch watch;
   const RunFolder folder(folder_path);
   Json run = open_run(folder, plan, shard);
   const std::vector<Input> inputs = unfinished(folder, shard.inputs_of(plan));
+  // A half-measured input goes on only in the sweep that began it.
+  if (folder.open("run")["sweep"] != run["sweep"])
+    std::filesystem::remove(folder.file("partial.json"));
 
   WorkerPool workers;
   Json& host = run["hosts"][this_host_id()];

@@ -22,6 +22,9 @@ struct Shard {
   }
 };
 
+/// Throws ForeignResults if `run_sweep` would refuse the folder for what it holds.
+void check_resumable(const Plan& plan, const Shard& shard, const std::string& folder);
+
 /// Measures the shard's inputs that have no record in the folder yet, and prints each point's
 /// result. Returns how many inputs are left because the time was up.
 std::size_t run_sweep(const Plan& plan, const Shard& shard, const std::string& folder,
