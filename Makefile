@@ -6,7 +6,7 @@ VOXPIX ?= $(BUILD)/bin/voxpix
 VOXPIX_DATA ?= $(CURDIR)/data
 JOBS ?= $(shell nproc)
 # These come first on the site, and the README's table is from the very first.
-HEADLINE = results/reference/h100-headline results/reference/h200
+HEADLINE = results/reference/h100 results/reference/h200
 REFERENCES = $(HEADLINE) $(filter-out $(HEADLINE),$(sort $(wildcard results/reference/*)))
 export BUILD VOXPIX VOXPIX_DATA
 

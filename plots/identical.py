@@ -49,7 +49,7 @@ def fixed_points(record: Record) -> list[tuple[str, Point]]:
 
 
 def namesakes(record: Record, references: list[Run]) -> Iterator[tuple[Run, Record]]:
-    for run in (run for run in references if not run.rule):  # release 0.1 had another NDT
+    for run in references:
         for other in run.cases.get(record.case, []):
             if other.data["input"] and record.differences(other) in ([], ["its data"]):
                 yield run, other

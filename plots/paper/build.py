@@ -23,8 +23,8 @@ def generated_text(evidence: Evidence) -> dict[str, bytes]:
     tables = [item.table(evidence) for item in items() if item.kind == "table"]
     files = {f"{table.name}.tex": table.latex() for table in [*tables, appendix(evidence)]}
     claims = judge_claims(evidence.of(CLAIMS_CASES))
-    runs = {item.key: item.run(evidence) for item in items() if item.kind != "claim"}
-    files["numbers.tex"] = macros(evidence, latex_source(), claims, runs)
+    needs = {item.key: item.cases for item in items() if item.kind != "claim"}
+    files["numbers.tex"] = macros(evidence, latex_source(), claims, needs)
     return {name: body.encode() for name, body in files.items()}
 
 

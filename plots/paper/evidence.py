@@ -1,12 +1,13 @@
 """The runs that a paper is made from."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from plots.machines import reference_run
 from plots.model import Run
 
-PAPERS_RUNS = ("h100-headline", "epyc-accuracy", "h100")
+# Both later runs have `track-settings`, but only the EPYC's has its peers.
+PAPERS_RUNS = ("h100", "epyc-tracking", "h100-lidar")
 SECOND_CARD = "h200"
 
 
@@ -18,10 +19,19 @@ class Evidence:
     def main(self) -> Run:
         return self.runs[0]
 
+    def sources(self, cases: Collection[str]) -> list[Run]:
+        """Each run with those of the cases that no earlier run has."""
+        found, left = [], set(cases)
+        for run in self.runs:
+            if (part := run.only(left)).records:
+                found.append(part)
+                left = {case for case in left if not part.only([case]).records}
+        return found or [self.main.only(cases)]
+
     def of(self, cases: Collection[str]) -> Run:
-        """These cases, all from the first run that has them, so that no item mixes two runs."""
-        having = (run for run in self.runs if run.cases.keys() >= set(cases))
-        return next(having, self.main).only(cases)
+        """The sources' records, under the build and the machine of the first."""
+        sources = self.sources(cases)
+        return replace(sources[0], records=[record for run in sources for record in run.records])
 
 
 def papers_evidence() -> Evidence:

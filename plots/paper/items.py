@@ -63,8 +63,7 @@ class Item:
         return f"{self.kind}-{self.number}"
 
     def run(self, evidence: Evidence) -> Run:
-        """The claims stand in one table, and so come from one run."""
-        return evidence.of(CLAIMS_CASES if self.kind == "claim" else self.cases)
+        return evidence.of(self.cases)
 
     def figure(self, evidence: Evidence) -> Figure:
         return FIGURES[self.key][0](self.run(evidence))
@@ -104,7 +103,7 @@ def item_named(name: str) -> Item:
 
 
 def minutes(item: Item, run: Run) -> str:
-    """Nothing where the records do not say how long they took."""
+    """Nothing for records of version 1, which do not say how long they took."""
     if item.key == "sanitizer":
         jobs = run.sanitizer["jobs"] if run.sanitizer else []
         return f"over {max(job['seconds'] for job in jobs) / 60:.1f}" if jobs else ""
@@ -121,7 +120,10 @@ def appendix(evidence: Evidence) -> Table:
             "a CPU" if item.key in NEEDS_NO_GPU else "a GPU",
             minutes(item, run := item.run(evidence)),
             hardware(run),
-            text.short_commit(run.data["build"]["commit"]),
+            ", ".join(
+                text.short_commit(source.data["build"]["commit"])
+                for source in evidence.sources(item.cases)
+            ),
         ]
         for item in items()
     ]

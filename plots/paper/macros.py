@@ -4,7 +4,7 @@ import re
 
 from plots import text
 from plots.machines import hardware
-from plots.model import UNCLEAN, Run
+from plots.model import UNCLEAN
 from plots.paper.claims import Claim
 from plots.paper.evidence import Evidence
 from plots.paper.values import NotMeasured, cases_in, evaluate, inputs_of
@@ -25,8 +25,6 @@ def is_true(evidence: Evidence, condition: str) -> bool:
         return evidence.main.data["machine"]["gpu"] is not None
     if condition == "trusted":
         return all(run.passed_its_checks for run in evidence.runs)
-    if condition == "older rule":
-        return any(run.rule for run in evidence.runs)
     if condition == "one host":
         return len(evidence.main.data["hosts"]) == 1
     if condition.startswith("real "):
@@ -46,13 +44,13 @@ def meaning(evidence: Evidence, macro: str, argument: str) -> str:
     return f"{value:,.0f}" if macro == "whole" else text.three_digits(value)
 
 
-def origin(run: Run, evidence: Evidence) -> str:
-    """For a caption: nothing if the item is from the main run."""
-    if run.folder == evidence.main.folder:
+def origin(evidence: Evidence, cases: list[str]) -> str:
+    """For a caption: nothing if the item is wholly from the main run."""
+    *others, last = evidence.sources(cases)
+    if last.folder == evidence.main.folder:
         return ""
-    if run.rule:
-        return f"These values are from release 0.1 of our code, on the {hardware(run)}."
-    return f"These values are from a separate run, on the {hardware(run)}."
+    which = "Some of these" if others else "These"
+    return f"{which} values are from a separate run, on the {hardware(last)}."
 
 
 def facts(evidence: Evidence, claims: list[Claim]) -> dict[str, str]:
@@ -72,11 +70,13 @@ def facts(evidence: Evidence, claims: list[Claim]) -> dict[str, str]:
     return found
 
 
-def macros(evidence: Evidence, source: str, claims: list[Claim], runs: dict[str, Run]) -> str:
-    """`runs` are the items'. Raises MissingKey for an expression that names nothing."""
+def macros(
+    evidence: Evidence, source: str, claims: list[Claim], needs: dict[str, list[str]]
+) -> str:
+    """`needs` has each item's cases. Raises MissingKey for an expression that names nothing."""
     uses = sorted({(macro, " ".join(argument.split())) for macro, argument in USE.findall(source)})
     pairs = [(f"{macro} {each}", meaning(evidence, macro, each)) for macro, each in uses]
-    origins = {f"origin {key}": origin(run, evidence) for key, run in runs.items()}
+    origins = {f"origin {key}": origin(evidence, cases) for key, cases in needs.items()}
     known = facts(evidence, claims) | origins
     pairs += [(f"fact {name}", text.latex(value)) for name, value in known.items()]
     return "".join(f"\\define{{{name}}}{{{value}}}\n" for name, value in pairs)

@@ -90,22 +90,18 @@ def identical_section(found: identical.Agreement) -> list[str]:
     return ["## What must be identical", table, "\n".join(listed)]
 
 
-def versions_section(run: Run, references: list[Run], paper: Run) -> list[str]:
-    """The paper's own versions, and from the other reference runs those that it did not record."""
-    known = {
-        name: each for other in [*references[::-1], paper] for name, each in other.versions.items()
-    }
+def versions_section(run: Run, paper: Run) -> list[str]:
     yours = run.versions
     rows: list[list[Cell]] = [
         [name, yours.get(name, "absent"), version]
-        for name, version in known.items()
+        for name, version in paper.versions.items()
         if yours.get(name) != version
     ]
     commits = (text.short_commit(each.data["build"]["commit"]) for each in (run, paper))
     caption = "This run is of commit {}, and the paper's of {}. ".format(*commits)
     if not rows:
         return ["## Versions", text.markdown(f"{caption}No other version differs.")]
-    table = Table("", "", f"{caption}These versions differ.", ["", "Yours", "Reference"], rows)
+    table = Table("", "", f"{caption}These versions differ.", ["", "Yours", "The paper's"], rows)
     return ["## Versions", table.markdown().rstrip()]
 
 
@@ -135,7 +131,7 @@ class Comparison:
         paragraphs += ["## The claims", text.markdown(f"{machines} {bands}")]
         for yours, papers in self.claims:
             paragraphs += claim_section(yours, papers, run, paper)
-        paragraphs += versions_section(run, self.references, paper)
+        paragraphs += versions_section(run, paper)
         return "\n\n".join(filter(None, paragraphs)) + "\n"
 
     def summary(self) -> Iterator[str]:

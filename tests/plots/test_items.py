@@ -71,7 +71,7 @@ def test_a_value_far_from_the_papers_does_not_agree_by_its_verdict_alone(paper):
 
 
 def test_a_machine_without_a_gpu_has_the_h100s_hashes_outputs_and_accuracies():
-    yours, h100 = (load_run(REFERENCES / name) for name in ("epyc", "h100-headline"))
+    yours, h100 = (load_run(REFERENCES / name) for name in ("epyc", "h100"))
     found = identical.agreement(yours, [h100])
     assert all(found.compared[kind] > 20 and not found.differing[kind] for kind in identical.KINDS)
     for point in yours.cases["edge-4k"][0].points:

@@ -12,7 +12,7 @@ from plots.paper.build import generated_text
 from plots.paper.claims import SOURCE, judge_claims, verdict_on
 from plots.paper.evidence import Evidence, papers_evidence
 from plots.paper.ladder import factors
-from plots.paper.macros import facts, macros
+from plots.paper.macros import facts, macros, origin
 from plots.paper.values import MissingKey, NotMeasured, evaluate
 from plots.records import load_run
 from plots.stats import Estimate
@@ -112,13 +112,17 @@ def test_an_interval_comes_from_the_times_and_not_from_one_reading(new_maker):
     assert 58 < evaluate(run, "median load cuda resident gpu_percent").low < 60
 
 
-def test_an_item_comes_whole_from_the_first_run_that_has_its_cases(new_maker):
+def test_a_case_comes_from_the_first_run_that_has_it_and_the_caption_says_so(new_maker):
     newer, older = new_maker("newer"), new_maker("older")
     for maker, cases in ((newer, "a"), (older, "ab")):
         for case in cases:
             maker.add(case, [maker.point("cpu", 1)])
     evidence = Evidence([newer.load(), older.load()])
-    assert [evidence.of(cases).folder.name for cases in ("a", "ab")] == ["newer", "older"]
+    sources = [(run.folder.name, *run.cases) for run in evidence.sources(["a", "b"])]
+    assert sources == [("newer", "a"), ("older", "b")]
+    assert [record.case for record in evidence.of(["a", "b"]).records] == ["a", "b"]
+    captions = [origin(evidence, list(cases)).partition(" are")[0] for cases in ("a", "b", "ab")]
+    assert captions == ["", "These values", "Some of these values"]
 
 
 def test_the_steps_multiply_to_the_whole_speed_up():

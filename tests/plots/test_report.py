@@ -102,7 +102,7 @@ def test_the_reference_runs_answer_every_question_and_pass_no_ceiling():
 
 
 def test_a_run_is_checked_before_it_is_published(sweep, capsys):
-    assert main(["check", str(REFERENCES / "h100-headline")]) == 0
+    assert main(["check", str(REFERENCES / "h200")]) == 0
     sweep.records[0]["about"] = "from /home/someone/scans"
     assert main(["check", str(sweep.write())]) == 1
     printed = capsys.readouterr().out
@@ -170,6 +170,4 @@ def test_the_committed_tables_are_those_of_the_committed_records(name):
 
 def test_the_readme_has_the_table_of_the_headline_run():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    assert with_headline(readme, load_run(REFERENCES / "h100-headline")) == readme, (
-        "run `make report`"
-    )
+    assert with_headline(readme, load_run(REFERENCES / "h100")) == readme, "run `make report`"
