@@ -23,7 +23,7 @@ def paper():
 
 def run_of(item, folder):
     """The paper's run, as if only this item's cases had been measured."""
-    run = item.run(papers_evidence()).only(item.cases)
+    run = item.run(papers_evidence())
     ids = [record.id for record in run.records]
     (folder / "records").mkdir()
     for name in ids:
