@@ -9,10 +9,11 @@ from pathlib import Path
 from plots.headline import HEADLINE_SCOPES
 from plots.model import Run, grouped
 from plots.questions.rows import Seen, cases_of, shared_title
-from plots.records import ROOT, load_run
+from plots.records import ROOT, load_run, read_json
 from plots.table import Cell, Table, measured
 
 REFERENCES = ROOT / "results/reference"
+SECOND_CARD = "h200"
 
 
 def started(run: Run) -> str:
@@ -22,6 +23,12 @@ def started(run: Run) -> str:
 @cache
 def reference_run(name: str) -> Run:
     return load_run(REFERENCES / name)
+
+
+def papers_run() -> Run:
+    """Its own build was not sanitized, so the paper cites another build of the same kernels."""
+    run = reference_run("h100")
+    return replace(run, sanitizer=read_json(run.folder / "checks/all/sanitizer.json", "sanitizer"))
 
 
 def reference_runs(but: Path | None = None) -> list[Run]:

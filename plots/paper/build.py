@@ -10,36 +10,35 @@ from pathlib import Path
 import matplotlib
 
 from plots import chart
+from plots.model import Run
 from plots.paper.claims import SOURCE, judge_claims
-from plots.paper.evidence import Evidence
-from plots.paper.items import CLAIMS_CASES, Item, appendix, items, latex_source
+from plots.paper.items import Item, appendix, items, latex_source
 from plots.paper.macros import macros
 from plots.paper.page import SMALL_PRINT
 from plots.records import BadInput
 
 
-def generated_text(evidence: Evidence) -> dict[str, bytes]:
+def generated_text(run: Run) -> dict[str, bytes]:
     """The numbers and tables, by file name."""
-    tables = [item.table(evidence) for item in items() if item.kind == "table"]
-    files = {f"{table.name}.tex": table.latex() for table in [*tables, appendix(evidence)]}
-    claims = judge_claims(evidence.of(CLAIMS_CASES))
-    needs = {item.key: item.cases for item in items() if item.kind != "claim"}
-    files["numbers.tex"] = macros(evidence, latex_source(), claims, needs)
+    tables = [item.table(run) for item in items() if item.kind == "table"]
+    files = {f"{table.name}.tex": table.latex() for table in [*tables, appendix(run)]}
+    claims = judge_claims(run)
+    files["numbers.tex"] = macros(run, latex_source(), claims)
     return {name: body.encode() for name, body in files.items()}
 
 
-def render(item: Item, evidence: Evidence, kind: str = "pdf", heading: str = "") -> bytes:
+def render(item: Item, run: Run, kind: str = "pdf", heading: str = "") -> bytes:
     with matplotlib.rc_context(SMALL_PRINT):
-        figure = item.figure(evidence)
+        figure = item.figure(run)
         if heading:
             figure.text(0, 1.03, heading, fontsize=8, fontweight="bold")
         return chart.to_bytes(figure, kind, dpi=180)
 
 
-def generated_figures(evidence: Evidence) -> dict[str, bytes]:
+def generated_figures(run: Run) -> dict[str, bytes]:
     figures = (item for item in items() if item.kind == "figure")
     return chart.render_all(
-        {f"{each.key}.pdf": partial(render, each, evidence) for each in figures}
+        {f"{each.key}.pdf": partial(render, each, run) for each in figures}
     )
 
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from PIL import Image
 
 from plots import text
-from plots.machines import hardware, reference_runs
+from plots.machines import hardware, papers_run, reference_runs
+from plots.model import Run
 from plots.output import replace_file, write_files
 from plots.paper import reproduction
 from plots.paper.build import generated_figures, generated_text, render, typeset
 from plots.paper.claims import SOURCE
-from plots.paper.evidence import Evidence, papers_evidence
-from plots.paper.items import CLAIMS_CASES, Item, item_named
+from plots.paper.items import Item, item_named
 from plots.paper.values import MissingKey
 from plots.records import BadInput, load_run
 
@@ -29,17 +29,13 @@ def one_above_the_other(upper: bytes, lower: bytes) -> bytes:
 
 
 def item_files(item: Item, comparison: reproduction.Comparison) -> dict[str, bytes]:
-    yours = comparison.run
-    own, paper = Evidence([yours]), item.run(papers_evidence())
-    sides = {
-        f"Yours, on {hardware(yours)}": own,
-        f"The paper's, on {hardware(paper)}": papers_evidence(),
-    }
+    yours, paper = comparison.run, comparison.paper
+    sides = {f"Yours, on {hardware(yours)}": yours, f"The paper's, on {hardware(paper)}": paper}
     if item.kind == "figure":
         pngs = (render(item, side, "png", name) for name, side in sides.items())
         return {
             f"{item.name}.png": one_above_the_other(*pngs),
-            f"{item.name}.pdf": render(item, own),
+            f"{item.name}.pdf": render(item, yours),
         }
     if item.kind == "claim":
         paragraphs = reproduction.claim_section(*comparison.claims[item.number - 1], yours, paper)
@@ -60,9 +56,9 @@ def write_item(item: Item, comparison: reproduction.Comparison) -> None:
     print(f"Your {item.name} is beside the paper's in {yours.folder / item.name / name}")
 
 
-def write_paper(evidence: Evidence, folder: Path, is_optional: bool) -> None:
+def write_paper(source: Run, folder: Path, is_optional: bool) -> None:
     try:
-        files = generated_text(evidence) | generated_figures(evidence)
+        files = generated_text(source) | generated_figures(source)
     except MissingKey as missing:
         if not is_optional:
             raise
@@ -87,16 +83,17 @@ def write_reproduction(comparison: reproduction.Comparison) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    paper = papers_run()
     if not options.run:
         if options.item:
             raise BadInput("--item needs a run folder, to set beside the paper's")
-        write_paper(papers_evidence(), options.output or SOURCE, options.optional)
+        write_paper(paper, options.output or SOURCE, options.optional)
         return 0
-    yours, paper = load_run(options.run), papers_evidence().of(CLAIMS_CASES)
+    yours = load_run(options.run)
     comparison = reproduction.Comparison(yours, paper, reference_runs(but=yours.folder))
     write_reproduction(comparison)  # first, since it needs neither LaTeX nor any one case
     if options.item:
         write_item(item_named(options.item), comparison)
     else:
-        write_paper(Evidence([yours]), options.output or options.run / "paper", options.optional)
+        write_paper(yours, options.output or options.run / "paper", options.optional)
     return 0

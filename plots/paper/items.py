@@ -11,18 +11,15 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from plots import pictures, text
-from plots.machines import hardware
 from plots.model import Run, twin_of
 from plots.paper import cost_figures, ladder, result_figures, sweep_figures, tables
 from plots.paper.claims import SOURCE, cases_of, expressions_of, stated_claims, verdicts
-from plots.paper.evidence import Evidence
 from plots.paper.page import JOBS
 from plots.paper.values import inputs_of, terms_of
 from plots.records import ROOT, BadInput
 from plots.table import Cell, Table
 
 ANY_CASE = ["edge-picture"]  # the quickest, for an item that needs a run but no time
-CLAIMS_CASES = cases_of(*stated_claims())
 PROBLEMS = sweep_figures.PROBLEMS
 # An item is given these cases and no others, so a list that lacks one fails `make paper`.
 FIGURES: dict[str, tuple[Callable[[Run], Figure], list[str]]] = {
@@ -42,7 +39,7 @@ TABLES: dict[str, tuple[Callable[[Run], Table], list[str]]] = {
     "factors": (ladder.factors, list(ladder.BASELINES)),
     "peers": (tables.peers, list(JOBS)),
     "cards": (tables.cards, list(JOBS | tables.FORMS)),
-    "verdicts": (verdicts, CLAIMS_CASES),
+    "verdicts": (verdicts, cases_of(*stated_claims())),
     "sanitizer": (tables.sanitizer, ANY_CASE),
     "trust": (tables.trust, ["ndt-trust"]),
 }
@@ -62,14 +59,11 @@ class Item:
     def name(self) -> str:
         return f"{self.kind}-{self.number}"
 
-    def run(self, evidence: Evidence) -> Run:
-        return evidence.of(self.cases)
+    def figure(self, run: Run) -> Figure:
+        return FIGURES[self.key][0](run.only(self.cases))
 
-    def figure(self, evidence: Evidence) -> Figure:
-        return FIGURES[self.key][0](self.run(evidence))
-
-    def table(self, evidence: Evidence) -> Table:
-        return TABLES[self.key][0](self.run(evidence))
+    def table(self, run: Run) -> Table:
+        return TABLES[self.key][0](run.only(self.cases))
 
 
 def latex_source() -> str:
@@ -113,21 +107,12 @@ def minutes(item: Item, run: Run) -> str:
     return text.setting(max(round(sum(record["seconds"] for record in records) / 60, 1), 0.1))
 
 
-def appendix(evidence: Evidence) -> Table:
+def appendix(run: Run) -> Table:
     rows: list[list[Cell]] = [
-        [
-            item.name,
-            "a CPU" if item.key in NEEDS_NO_GPU else "a GPU",
-            minutes(item, run := item.run(evidence)),
-            hardware(run),
-            ", ".join(
-                text.short_commit(source.data["build"]["commit"])
-                for source in evidence.sources(item.cases)
-            ),
-        ]
+        [item.name, "a CPU" if item.key in NEEDS_NO_GPU else "a GPU", minutes(item, run)]
         for item in items()
     ]
-    return Table("items", "", "Each item", ["ITEM", "Needs", "Minutes", "On", "Commit"], rows)
+    return Table("items", "", "Each item", ["ITEM", "Needs", "Minutes"], rows)
 
 
 def twins_of(cases: list[str]) -> list[str]:

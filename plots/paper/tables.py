@@ -4,9 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from plots import text
-from plots.machines import hardware, reference_run
+from plots.machines import SECOND_CARD, hardware, reference_run
 from plots.model import Json, Point, Record, Run, grouped
-from plots.paper.evidence import SECOND_CARD
 from plots.paper.page import JOBS, NAMES
 from plots.paper.values import Term, inputs_of
 from plots.table import Cell, Noted, Table

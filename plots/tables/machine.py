@@ -18,7 +18,7 @@ def facts(host: Json) -> dict[str, Value]:
     ceilings = {"GPU": host["ceilings"].get("gpu", {})}
     for entry in host["ceilings"]["cpu"]:
         rates = {key: value for key, value in entry.items() if key != "threads"}
-        ceilings[f"CPU on {entry['threads']}"] = rates
+        ceilings[f"CPU with threads={entry['threads']:g}"] = rates
     rest = {key: value for key, value in host.items() if key not in ("ceilings", "checks")}
     return dict(flattened(rest | {"ceiling": ceilings}))
 

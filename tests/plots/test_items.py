@@ -8,22 +8,21 @@ import pytest
 
 from plots import identical
 from plots.__main__ import main
-from plots.machines import REFERENCES
+from plots.machines import REFERENCES, papers_run
 from plots.paper.claims import judge_claims
-from plots.paper.evidence import Evidence, papers_evidence
-from plots.paper.items import CLAIMS_CASES, item_named, items
+from plots.paper.items import item_named, items
 from plots.paper.reproduction import Comparison
 from plots.records import load_run
 
 
 @pytest.fixture(scope="module")
 def paper():
-    return papers_evidence().of(CLAIMS_CASES)
+    return papers_run()
 
 
 def run_of(item, folder):
     """The paper's run, as if only this item's cases had been measured."""
-    run = item.run(papers_evidence())
+    run = papers_run().only(item.cases)
     ids = [record.id for record in run.records]
     (folder / "records").mkdir()
     for name in ids:
@@ -93,12 +92,12 @@ def test_one_bad_output_among_a_variants_points_is_not_identical(change):
 @pytest.mark.parametrize(("name", "panels"), [("figure-1", 2), ("figure-5", 1), ("figure-6", 1)])
 def test_a_panel_without_a_verified_result_says_so(name, panels):
     item = item_named(name)
-    run = item.run(papers_evidence())
+    run = papers_run().only(item.cases)
     first = run.cases[item.cases[0]][0]
     others = [record for record in run.records if record.case != first.case]
     wrong = replace(first, points=[replace(point, status="wrong") for point in first.points])
     for records in ([wrong, *others], [replace(first, points=[]), *others]):
-        figure = item.figure(Evidence([replace(run, records=records)]))
+        figure = item.figure(replace(run, records=records))
         words = [text.get_text() for axes in figure.axes for text in axes.texts]
         assert words.count("not measured") == panels
 

@@ -7,12 +7,11 @@ from pathlib import Path
 import pytest
 
 from plots.__main__ import main
-from plots.machines import REFERENCES
+from plots.machines import REFERENCES, papers_run
 from plots.paper.build import generated_text
 from plots.paper.claims import SOURCE, judge_claims, verdict_on
-from plots.paper.evidence import Evidence, papers_evidence
 from plots.paper.ladder import factors
-from plots.paper.macros import facts, macros, origin
+from plots.paper.macros import facts, is_true, macros
 from plots.paper.values import MissingKey, NotMeasured, evaluate
 from plots.records import load_run
 from plots.stats import Estimate
@@ -64,14 +63,14 @@ def test_a_wrong_result_gives_no_time(run):
 )
 def test_a_missing_key_fails_the_build(run, term):
     with pytest.raises(MissingKey):
-        macros(Evidence([run]), rf"\val{{{term}}}", [], {})
+        macros(run, rf"\val{{{term}}}", [])
 
 
 def test_the_paper_names_each_variant_that_the_sanitizer_did_not_clear(maker):
     maker.add("sizes", [maker.point("cuda", 2)], side=1)
     verdicts = {"cuda": "incomplete", "thrust": "timed_out", "npp": "theirs", "tile": "clean"}
     maker.verdicts = {("edge", variant): verdict for variant, verdict in verdicts.items()}
-    assert facts(Evidence([maker.load()]), [])["caveats"] == (
+    assert facts(maker.load(), [])["caveats"] == (
         "The times of cuda on edge are shown, though a tool of the sanitizer did not finish on it. "
         "The times of thrust on edge are withheld as unclean."
     )
@@ -112,23 +111,10 @@ def test_an_interval_comes_from_the_times_and_not_from_one_reading(new_maker):
     assert 58 < evaluate(run, "median load cuda resident gpu_percent").low < 60
 
 
-def test_a_case_comes_from_the_first_run_that_has_it_and_the_caption_says_so(new_maker):
-    newer, older = new_maker("newer"), new_maker("older")
-    for maker, cases in ((newer, "a"), (older, "ab")):
-        for case in cases:
-            maker.add(case, [maker.point("cpu", 1)])
-    evidence = Evidence([newer.load(), older.load()])
-    sources = [(run.folder.name, *run.cases) for run in evidence.sources(["a", "b"])]
-    assert sources == [("newer", "a"), ("older", "b")]
-    assert [record.case for record in evidence.of(["a", "b"]).records] == ["a", "b"]
-    captions = [origin(evidence, list(cases)).partition(" are")[0] for cases in ("a", "b", "ab")]
-    assert captions == ["", "These values", "Some of these values"]
-
-
 def test_the_steps_multiply_to_the_whole_speed_up():
     *steps, whole, fair, _, _ = (
         [float(cell.split()[0].replace(",", "")) for cell in row[1:]]
-        for row in factors(papers_evidence().main).rows
+        for row in factors(papers_run()).rows
     )
     assert [math.prod(job) for job in zip(*steps, strict=True)] == pytest.approx(whole, rel=0.02)
     assert [math.prod(job) for job in zip(*steps[3:5], strict=True)] == pytest.approx(
@@ -136,9 +122,14 @@ def test_the_steps_multiply_to_the_whole_speed_up():
     )
 
 
+def test_the_paper_says_when_the_sanitizer_ran_on_another_build():
+    assert is_true(papers_run(), "sanitized apart")
+    assert not any(is_true(load_run(REFERENCES / n), "sanitized apart") for n in ("h200", "epyc"))
+
+
 def test_the_committed_numbers_are_those_of_the_committed_records():
     committed = {file.name: file.read_bytes() for file in SOURCE.glob("generated/*.tex")}
-    assert committed == generated_text(papers_evidence()), "run `make paper`"
+    assert committed == generated_text(papers_run()), "run `make paper`"
 
 
 @pytest.fixture
@@ -162,7 +153,7 @@ def test_a_run_that_failed_its_own_checks_gets_no_verdict(without_a_gpu):
     next(iter(data["hosts"].values()))["checks"][0]["passed"] = False
     file.write_text(json.dumps(data))
     assert measured_parts(without_a_gpu) == []
-    numbers = generated_text(Evidence([load_run(without_a_gpu)]))["numbers.tex"]
+    numbers = generated_text(load_run(without_a_gpu))["numbers.tex"]
     assert rb"{when trusted}{\no}" in numbers
 
 
