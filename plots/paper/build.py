@@ -37,9 +37,7 @@ def render(item: Item, run: Run, kind: str = "pdf", heading: str = "") -> bytes:
 
 def generated_figures(run: Run) -> dict[str, bytes]:
     figures = (item for item in items() if item.kind == "figure")
-    return chart.render_all(
-        {f"{each.key}.pdf": partial(render, each, run) for each in figures}
-    )
+    return chart.render_all({f"{each.key}.pdf": partial(render, each, run) for each in figures})
 
 
 def typeset(generated: Path) -> bytes:
