@@ -8,7 +8,7 @@ from string import ascii_lowercase
 
 from plots import text
 from plots.model import Json, Run, grouped
-from plots.paper.values import MissingKey, NotMeasured, cases_in, evaluate
+from plots.paper.values import MissingKey, NotMeasured, evaluate, terms_of
 from plots.records import ROOT
 from plots.stats import Estimate
 from plots.table import Cell, Noted, Table
@@ -112,7 +112,7 @@ def expressions_of(claim: Json) -> list[str]:
 
 def cases_of(*claims: Json) -> list[str]:
     expressions = (each for claim in claims for each in expressions_of(claim))
-    return list(dict.fromkeys(case for each in expressions for case in cases_in(each)))
+    return list(dict.fromkeys(term.case for each in expressions for term in terms_of(each)))
 
 
 def judge_claims(run: Run, is_partial: bool = False) -> list[Claim]:

@@ -108,7 +108,7 @@ def versions_section(run: Run, paper: Run) -> list[str]:
 @dataclass(frozen=True)
 class Comparison:
     run: Run
-    paper: Run  # that the paper's claims are from
+    paper: Run
     references: list[Run]
 
     @cached_property

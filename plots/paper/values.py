@@ -119,10 +119,6 @@ def terms_of(expression: str) -> list[Term]:
     return [Term.parse(each) for each in factors if not re.fullmatch(NUMBER, each)]
 
 
-def cases_in(expression: str) -> list[str]:
-    return list(dict.fromkeys(term.case for term in terms_of(expression)))
-
-
 def factor(run: Run, text: str) -> list[Estimate]:
     if re.fullmatch(NUMBER, text):
         return [exact(float(text))]
