@@ -135,6 +135,19 @@ def test_a_plugin_that_a_sweep_file_names_is_soaked(voxpix, sweep_file, run, plu
     assert soak["status"] == "verified", soak
 
 
+@pytest.mark.parametrize(
+    ("kept_bytes", "flat"), [("2**20 * (len(kept) == 80)", True), ("20_000", False)]
+)
+def test_a_longer_soak_tells_one_step_from_a_slow_leak(
+    voxpix, sweep_file, run, plugin, kept_bytes, flat
+):
+    source = f"kept = []\n{RIGHT_ADD}    kept.append(b'x' * ({kept_bytes}))\n"
+    sweep = sweep_file(ADD, plugins=[str(plugin(source))])
+    done = voxpix("soak", sweep, "--variant", "mine", "--frames", 100, "-o", run.folder)
+    (soak,) = run.read("soak.json")["soaks"]
+    assert (soak["frames"][-1], soak["flat"], done.returncode == 0) == (400, flat, flat)
+
+
 def test_a_faulty_plugin_costs_only_its_own_point(measure):
     status, points = measure(
         EDGE,

@@ -1,5 +1,6 @@
 #include "measure/checks/checks.hpp"
 
+#include <algorithm>
 #include <cstdio>
 
 #include "measure/records/json.hpp"
@@ -14,6 +15,17 @@ namespace {
 /// Over the second half of the frames. A leak goes on there, and the driver's own queues, which
 /// can grow once after thousands of launches, do not.
 constexpr double kFlatBytes = 1 << 19;
+
+/// On many threads the allocator alone can move the resident set by kFlatBytes. So a small excess
+/// gets this many times the frames and the allowance: a leak grows with them, and noise does not.
+constexpr int kLonger = 4;
+
+double late_growth(const Json& soak) {
+  const auto growth = [](const Json& tenths) {
+    return tenths.back().get<double>() - tenths[4].get<double>();
+  };
+  return std::max(growth(soak["host_bytes"]), growth(soak["device_bytes"]));
+}
 
 /// The one of middling size: the least may be empty, and the largest slow.
 const Input& typical_input(const Subject& subject) {
@@ -33,12 +45,16 @@ Json soak_one(const Subject& subject, int frames, Worker& worker) {
     return entry;
   }
   const Input& input = typical_input(subject);
-  entry.update(LoadedInput(input).run({subject.variant, Scope::end_to_end, cpu::threads()},
-                                      {Mode::soak, frames, input.of->sampling}, &worker));
-  const auto is_flat = [&](const char* memory) {
-    return entry[memory].back().get<double>() - entry[memory][4].get<double>() <= kFlatBytes;
+  const auto soak_for = [&](int times) {
+    Json soak = LoadedInput(input).run({subject.variant, Scope::end_to_end, cpu::threads()},
+                                       {Mode::soak, times * frames, input.of->sampling}, &worker);
+    if (soak.contains("frames")) soak["flat"] = late_growth(soak) <= times * kFlatBytes;
+    return soak;
   };
-  if (entry.contains("frames")) entry["flat"] = is_flat("host_bytes") && is_flat("device_bytes");
+  const Json first = soak_for(1);
+  const bool in_doubt = first.at("status") == "verified" && !first.value("flat", true) &&
+                        late_growth(first) <= kLonger * kFlatBytes;
+  entry.update(in_doubt ? soak_for(kLonger) : first);
   return entry;
 }
 
