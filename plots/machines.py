@@ -9,7 +9,7 @@ from pathlib import Path
 from plots.headline import HEADLINE_SCOPES
 from plots.model import Run, grouped
 from plots.questions.rows import Seen, cases_of, shared_title
-from plots.records import ROOT, load_run, read_json
+from plots.records import ROOT, load_run
 from plots.table import Cell, Table, measured
 
 REFERENCES = ROOT / "results/reference"
@@ -26,9 +26,7 @@ def reference_run(name: str) -> Run:
 
 
 def papers_run() -> Run:
-    """Its own build was not sanitized, so the paper cites another build of the same kernels."""
-    run = reference_run("h100")
-    return replace(run, sanitizer=read_json(run.folder / "checks/all/sanitizer.json", "sanitizer"))
+    return reference_run("h100")
 
 
 def reference_runs(but: Path | None = None) -> list[Run]:

@@ -22,8 +22,6 @@ def is_true(run: Run, condition: str) -> bool:
         return run.passed_its_checks
     if condition == "one host":
         return len(run.data["hosts"]) == 1
-    if condition == "sanitized apart":
-        return bool((run.sanitizer or run.data)["build"]["id"] != run.data["build"]["id"])
     if condition.startswith("real "):
         case = condition.removeprefix("real ")
         return inputs_of(run, case)[0].case == case

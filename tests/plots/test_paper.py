@@ -11,7 +11,7 @@ from plots.machines import REFERENCES, papers_run
 from plots.paper.build import generated_text
 from plots.paper.claims import SOURCE, judge_claims, verdict_on
 from plots.paper.ladder import factors
-from plots.paper.macros import facts, is_true, macros
+from plots.paper.macros import facts, macros
 from plots.paper.values import MissingKey, NotMeasured, evaluate
 from plots.records import load_run
 from plots.stats import Estimate
@@ -120,11 +120,6 @@ def test_the_steps_multiply_to_the_whole_speed_up():
     assert [math.prod(job) for job in zip(*steps[3:5], strict=True)] == pytest.approx(
         fair, rel=0.02
     )
-
-
-def test_the_paper_says_when_the_sanitizer_ran_on_another_build():
-    assert is_true(papers_run(), "sanitized apart")
-    assert not any(is_true(load_run(REFERENCES / n), "sanitized apart") for n in ("h200", "epyc"))
 
 
 def test_the_committed_numbers_are_those_of_the_committed_records():

@@ -102,7 +102,7 @@ def test_the_reference_runs_answer_every_question_and_pass_no_ceiling():
 
 
 def test_a_run_is_checked_before_it_is_published(sweep, capsys):
-    assert main(["check", str(REFERENCES / "h200")]) == 0
+    assert main(["check", str(REFERENCES / "h100")]) == 0
     sweep.records[0]["about"] = "from /home/someone/scans"
     assert main(["check", str(sweep.write())]) == 1
     printed = capsys.readouterr().out
